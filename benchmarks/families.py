@@ -9,7 +9,7 @@ from scipy import sparse
 
 import obverse as ov
 from benchmarks.scheduling import project_schedule, unit_commitment
-from obverse.formats.features import Rule
+from obverse.formats.features.rules import Rule
 
 FEATURES = 6
 Family = Callable[[np.random.Generator], ov.Milp]

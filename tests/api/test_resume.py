@@ -90,7 +90,7 @@ def test_a_killed_command_resumes_and_leaves_the_old_fit_alone(tmp_path):
     out, draft = tmp_path / "fit.json", tmp_path / "fit.json.partial"
     out.write_text("an earlier result")
     slowed = (
-        "import time; from obverse.cli import main; from obverse.methods.study import Study\n"
+        "import time; from obverse.cli import main; from obverse.engine.study import Study\n"
         "run = Study.run; Study.run = lambda *arguments: time.sleep(0.6) or run(*arguments); main()"
     )
     with subprocess.Popen([sys.executable, "-c", slowed, "fit", STUDY, "--out", out]) as process:

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import obverse as ov
-from obverse.discrete import convexity_of_constraints, convexity_of_points, exchange
+from obverse.discrete import convexity_of_constraints, convexity_of_points
+from obverse.discrete.convexity import exchange
 
 seeds = st.integers(0, 2**32)
 

@@ -101,7 +101,7 @@ def test_assignment_needs_long_paths_among_ties(seed):
 def test_arbitrary_functions_obey_weak_duality_and_witnesses_are_true(listed, monkeypatch):
     if not listed:
         # As on a large domain, only the search itself can then find a breach.
-        monkeypatch.setattr("obverse.discrete.ascent.check_if_small", lambda *_: True)
+        monkeypatch.setattr("obverse.discrete.convexity.ascent.check_if_small", lambda *_: True)
     witnesses = 0
     for seed in range(300):
         rng = np.random.default_rng(seed)

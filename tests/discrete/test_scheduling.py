@@ -17,7 +17,7 @@ from obverse.discrete import (
     jobs_from_triangles,
     schedule_unit_jobs,
 )
-from obverse.discrete.pairing import maximum_matching
+from obverse.discrete.scheduling.matching import maximum_matching
 
 seeds = st.integers(0, 2**32)
 quick = settings(max_examples=20, deadline=None, derandomize=True)

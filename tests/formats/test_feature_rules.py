@@ -1,8 +1,8 @@
 import pytest
 
-from obverse.api.readers import Milp
 from obverse.core.errors import InputError
-from obverse.formats.features import Rule, read_rules
+from obverse.formats.features.rules import Rule, read_rules
+from obverse.studies.models import Milp
 
 HEADER = "feature,variable,coefficient\n"
 MODEL = "min\n 2 extra[1] + 3 extra[2] + 5 x[0,1] + 7 y\nst\n extra1 + y >= 0\nend"

@@ -3,10 +3,10 @@ from math import inf
 
 import pytest
 
-from obverse.api.readers import Milp
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.formats import files
+from obverse.studies.models import Milp
 
 
 def rows_of(problem):

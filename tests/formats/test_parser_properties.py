@@ -8,11 +8,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from obverse.api.readers import Milp
 from obverse.core.errors import InputError
-from obverse.formats.features import read_rules
+from obverse.formats.features.rules import read_rules
 from obverse.formats.patterns import NameIndex
-from obverse.formats.solution import read_solution, write_solution
+from obverse.formats.solutions.solution import read_solution, write_solution
+from obverse.studies.models import Milp
 
 STUDIES = Path(__file__).parents[1] / "data/studies"
 quick = settings(

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from obverse.api.readers import Milp
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.formats.features import Rule
-from obverse.formats.solution import read_solution
+from obverse.formats.features.rules import Rule
+from obverse.formats.solutions.solution import read_solution
+from obverse.studies.models import Milp
 
 OBJECTIVE = [Rule("objective", "*", None)]
 OPTIMA = {

@@ -3,7 +3,7 @@ import pytest
 
 from obverse.core.errors import InputError
 from obverse.formats.files import write_atomically
-from obverse.formats.solution import read_solution, write_solution
+from obverse.formats.solutions.solution import read_solution, write_solution
 
 CPLEX = """<?xml version = "1.0" encoding="UTF-8" standalone="yes"?>
 <CPLEXSolution version="1.2"><header solutionStatusString="optimal" primalFeasible="1"/>

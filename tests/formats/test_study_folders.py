@@ -3,9 +3,9 @@ import gzip
 
 import pytest
 
-from obverse.api.readers import read_study
 from obverse.core.errors import InputError
-from obverse.formats.features import Rule
+from obverse.formats.features.rules import Rule
+from obverse.studies.models import read_study
 
 STUDIES = ["gurobi-lp", "gurobi-mps", "gurobi-plain", "pulp-cbc", "pyomo-highs", "scip"]
 FEATURES = ("revenue", "lateness", "co2")

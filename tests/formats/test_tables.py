@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from obverse.core.errors import InputError
-from obverse.formats import delimited
-from obverse.formats.table import open_table, read_table
+from obverse.formats.tables import delimited
+from obverse.formats.tables.table import open_table, read_table
 
 COLUMNS = {
     "Name": ["007", "Zoë, B", "x"],

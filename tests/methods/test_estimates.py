@@ -255,7 +255,7 @@ def test_an_estimate_survives_saving(tmp_path):
 
 
 def test_models_that_are_never_closed_still_give_weights_and_gaps(monkeypatch):
-    from obverse.problems.milp import proving
+    from obverse.problems.milp import proof as proving
     from obverse.solvers.model import Result
 
     take = proving._take

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 import obverse as ov
-from obverse.methods.cone import Cone
+from obverse.engine.cone import Cone
 
 
 def planted(seed, cases=30, d=6):

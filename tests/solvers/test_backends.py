@@ -19,7 +19,7 @@ import obverse as ov
 from obverse.cli import main
 from obverse.core.budget import Budget
 from obverse.core.solver import Solver
-from obverse.core.workers import on_own_thread
+from obverse.runtime.workers import on_own_thread
 from obverse.solvers import backends
 from obverse.solvers.model import Constraints, Search
 

@@ -7,7 +7,7 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 import obverse as ov
 from obverse.core.budget import Budget
 from obverse.solvers.dense import simplex
-from obverse.solvers.dense.solving import solve
+from obverse.solvers.dense.backend import solve
 from obverse.solvers.model import Search
 
 

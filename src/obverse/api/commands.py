@@ -6,13 +6,7 @@ from functools import partial
 from os import PathLike
 from typing import Any
 
-from obverse.api.partial import completed, completing
-from obverse.api.prediction import Prediction
-from obverse.api.readers import read_study
-from obverse.api.reading import reading_of
 from obverse.api.result import Fit
-from obverse.api.scoring import hold_out
-from obverse.api.verification import Verification, solve_afresh
 from obverse.core.allowed import Allowed
 from obverse.core.batch import Batch, as_observations, case_names
 from obverse.core.budget import Budget
@@ -23,11 +17,17 @@ from obverse.core.problem import Problem
 from obverse.core.record import FitRecord, Progress
 from obverse.core.settings import Earlier, Settings
 from obverse.core.solver import Solver
+from obverse.evaluation.score import hold_out
+from obverse.evaluation.verify import Verification, solve_afresh
 from obverse.formats.files import FilePath, as_path
-from obverse.formats.fit_file import read_fit, write_fit
+from obverse.formats.saved.fit_file import read_fit, write_fit
 from obverse.methods.catalogue import fitter
 from obverse.methods.paper.method import Method
+from obverse.methods.partial.alternation import completed, completing
+from obverse.reporting.prediction import Prediction
 from obverse.solvers.backends import check
+from obverse.studies.models import read_study
+from obverse.studies.new_files import reading_of
 
 
 def fit(

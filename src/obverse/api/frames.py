@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from obverse.api.answers import Ranges
 from obverse.api.facts import Facts
 from obverse.core.extras import require
+from obverse.reporting.answers import Ranges
 
 
 def weights_frame(fit: Facts) -> Any:

@@ -7,8 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from obverse.api import summary
-from obverse.api.answers import span
 from obverse.api.commands import as_fit, own_cases
 from obverse.api.result import Fit
 from obverse.core.arrays import Matrix
@@ -16,7 +14,8 @@ from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.formats.files import FilePath, as_path, write_atomically
-from obverse.reporting import page, series
+from obverse.reporting import page, series, summary
+from obverse.reporting.answers import span
 from obverse.reporting.content import Content
 
 _SECONDS = 120.0

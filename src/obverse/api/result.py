@@ -8,23 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from obverse.api import frames, summary
-from obverse.api.answers import (
-    Confidence,
-    Explanation,
-    Importance,
-    IntegerWeights,
-    Pair,
-    Question,
-    Ranges,
-    TradeOff,
-)
+from obverse.api import frames
 from obverse.api.facts import Facts
-from obverse.api.partial import completed
-from obverse.api.prediction import Prediction, solve_under
-from obverse.api.readers import FeatureSource, read_study
-from obverse.api.reading import problem_to_solve, sense_and_rules
-from obverse.api.scoring import Holdout, Score, score
 from obverse.core.arrays import Matrix, Vector, as_weights
 from obverse.core.batch import as_observations
 from obverse.core.budget import Budget
@@ -34,9 +19,25 @@ from obverse.core.problem import Problem
 from obverse.core.record import FitRecord
 from obverse.core.settings import Settings
 from obverse.core.solver import Solver
+from obverse.evaluation.score import Holdout, Score, score
 from obverse.formats.files import FilePath, as_path
-from obverse.formats.fit_file import Reading, write_fit
+from obverse.formats.saved.fit_file import Reading, write_fit
+from obverse.methods.partial.alternation import completed
+from obverse.reporting import summary
+from obverse.reporting.answers import (
+    Confidence,
+    Explanation,
+    Importance,
+    IntegerWeights,
+    Pair,
+    Question,
+    Ranges,
+    TradeOff,
+)
+from obverse.reporting.prediction import Prediction, solve_under
 from obverse.solvers.backends import check
+from obverse.studies.models import FeatureSource, read_study
+from obverse.studies.new_files import problem_to_solve, sense_and_rules
 
 if TYPE_CHECKING:
     from obverse.insight.plausible import Plausible
@@ -129,7 +130,7 @@ class Fit(Facts):
         prediction = solve_under(self.record, self.reading, prepared, budget)
         if not confidence:
             return prediction
-        from obverse.api import asking
+        from obverse.insight import questions as asking
 
         allowance = max(_CONFIDENCE_SECONDS, _CONFIDENCE_SOLVES * (time.monotonic() - began))
         budget = replace(budget, deadline=min(budget.deadline, time.monotonic() + allowance))
@@ -145,7 +146,7 @@ class Fit(Facts):
         Give the features' expressions by name, or what `observe` made of them. The expression is
         to be optimised in this fit's `sense`.
         """
-        from obverse.api.observing import objective_of
+        from obverse.modelling.observe import objective_of
 
         return objective_of(self.weights, features)
 
@@ -153,7 +154,7 @@ class Fit(Facts):
         self, problem: Problem | Observation | FilePath, *, time_limit: float | None = None
     ) -> Confidence:
         """Return the share of plausible weights that make the predicted decision, from 0 to 1."""
-        from obverse.api import asking
+        from obverse.insight import questions as asking
 
         prepared = problem_to_solve(problem, self.reading, None)
         prediction = self.predict(prepared, time_limit=time_limit)
@@ -161,7 +162,7 @@ class Fit(Facts):
 
     def next_question(self, candidates: Iterable[Problem | FilePath]) -> Question:
         """Return the candidate on whose decision the plausible weights disagree most."""
-        from obverse.api import asking
+        from obverse.insight import questions as asking
 
         return asking.next_question(self, candidates, self._budget())
 
@@ -169,31 +170,31 @@ class Fit(Facts):
         self, candidates: Problem | FilePath | Iterable[Problem | FilePath]
     ) -> Pair:
         """Return two decisions of one problem, between which plausible weights split evenly."""
-        from obverse.api import asking
+        from obverse.insight import questions as asking
 
         return asking.next_comparison(self, candidates, self._budget())
 
     def ranges(self, time_limit: float | None = None, *, workers: int | None = None) -> Ranges:
         """Return each weight's least and greatest consistent value, or else a 95% interval."""
-        from obverse.api import determining
+        from obverse.insight import ranges as determining
 
         return determining.ranges(self, self._settings(time_limit, workers=workers))
 
     def trade_off(self, one: str, other: str, time_limit: float | None = None) -> TradeOff:
         """Return the range of how many units of the `other` feature a unit of `one` is worth."""
-        from obverse.api import determining
+        from obverse.insight import ranges as determining
 
         return determining.trade_off(self, one, other, self._settings(time_limit))
 
     def integer_weights(self, time_limit: float | None = None) -> IntegerWeights:
         """Return small whole numbers that are proved to reproduce every decision."""
-        from obverse.api import determining
+        from obverse.insight import ranges as determining
 
         return determining.integer_weights(self, self._settings(time_limit))
 
     def sample(self, n: int = 1000, seed: int = 0, time_limit: float | None = None) -> Matrix:
         """Return `n` rows of plausible weights, from a Markov chain, on this fit's scale."""
-        from obverse.api import determining
+        from obverse.insight import ranges as determining
 
         return determining.sample(self, n, self._settings(time_limit, seed=seed))
 
@@ -205,14 +206,14 @@ class Fit(Facts):
         time_limit: float | None = None,
     ) -> "Average":
         """Average a function of plausible weights, until its 95% interval is within `precision`."""
-        from obverse.api import determining
+        from obverse.insight import ranges as determining
 
         return determining.average(self, function, precision, self._settings(time_limit, seed=seed))
 
     def importance(self) -> Importance:
         """Return each feature's Shapley share of the decisions that beat all their known rivals."""
+        from obverse.engine.study import Study
         from obverse.insight.importance import shapley_shares
-        from obverse.methods.study import Study
 
         cases = self.observations
         shares = shapley_shares(
@@ -222,7 +223,7 @@ class Fit(Facts):
 
     def explain(self, case: str | int, alternative: Any = None) -> Explanation:
         """Say, feature by feature, why a case's decision beats another, or else its best rival."""
-        from obverse.api import determining
+        from obverse.insight import ranges as determining
 
         return determining.explain(self, case, alternative)
 

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 
 from obverse.api.commands import as_fit
-from obverse.api.networks import Network
 from obverse.api.result import Fit
-from obverse.api.tables import Names, as_columns, check_columns, gazetteer
 from obverse.core.errors import InputError
 from obverse.core.problem import sign_of
-from obverse.formats.choices import read_choice_sets
 from obverse.formats.files import FilePath, write_atomically
-from obverse.formats.offers import Roles
-from obverse.formats.table import TableSource, open_table
-from obverse.formats.trips import trip_names
-from obverse.formats.wide import Alternatives
+from obverse.formats.tables.choices import read_choice_sets
+from obverse.formats.tables.offers import Roles
+from obverse.formats.tables.table import TableSource, open_table
+from obverse.formats.tables.trips import trip_names
+from obverse.formats.tables.wide import Alternatives
 from obverse.problems.stack import starts_of
+from obverse.studies.networks import Network
+from obverse.studies.tables import Names, as_columns, check_columns, gazetteer
 
 _ENDS = (("origin", "destination"), ("from", "to"))
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from obverse.bandits.gittins import as_discount
 from obverse.core.arrays import Vector
-from obverse.core.compiled import lean_kernel
 from obverse.core.errors import InputError
 from obverse.core.scalars import as_number
+from obverse.runtime.compiled import lean_kernel
 
 MOST_DEPTH = 50_000
 

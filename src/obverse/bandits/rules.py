@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from obverse.core.arrays import Indices, Matrix, Vector
-from obverse.core.compiled import kernel
+from obverse.runtime.compiled import kernel
 
 ETC, UCB, OPTIMAL_UCB, MOSS, THOMPSON, BERNOULLI_THOMPSON, EXP3 = range(7)
 GAUSSIAN, BERNOULLI, TABLE = range(3)

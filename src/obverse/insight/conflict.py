@@ -11,9 +11,9 @@ from obverse.core.observation import Observation
 from obverse.core.record import FitRecord, Verdict
 from obverse.core.rivals import Rivals
 from obverse.core.settings import Settings
-from obverse.methods.centre_cuts import decide
-from obverse.methods.fitting import run_fit
-from obverse.methods.referee import Referee
+from obverse.engine.run import run_fit
+from obverse.engine.separator import Referee
+from obverse.methods.cutting_planes import decide
 from obverse.solvers.nearest import shortest_mix
 
 

@@ -6,9 +6,9 @@ from obverse.core.arrays import Matrix, Vector
 from obverse.core.challenge import Query
 from obverse.core.errors import InputError
 from obverse.core.rivals import Rivals
+from obverse.engine.cone import Cone
+from obverse.engine.separator import Referee, Stop
 from obverse.insight.frame import Frame
-from obverse.methods.cone import Cone
-from obverse.methods.referee import Referee, Stop
 
 # How far a point on the edge is moved towards the fit's weights to be tested. A wider step is
 # taken if rounding leaves it in doubt.

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from obverse.core.arrays import Vector
+from obverse.engine.separator import Stop
 from obverse.insight.consistent import Consistent
-from obverse.methods.referee import Stop
 from obverse.solvers.cone_program import ConeProgram
 
 _NOTHING = 1e-8

@@ -6,8 +6,8 @@ from obverse.core.arrays import Matrix, Vector
 from obverse.core.errors import InputError
 from obverse.core.problem import sign_of
 from obverse.core.record import FitRecord
-from obverse.methods.rules import Rules
-from obverse.methods.space import Space
+from obverse.engine.rules import Rules
+from obverse.engine.space import Space
 
 
 class Frame:

@@ -10,7 +10,7 @@ from obverse.core.arrays import Matrix, Vector
 from obverse.core.errors import InputError
 from obverse.core.problem import sign_of
 from obverse.core.record import FitRecord
-from obverse.methods.study import Study
+from obverse.engine.study import Study
 
 MAX_FEATURES = 500
 _MOST_EXACT = 12

@@ -9,8 +9,8 @@ from obverse.core.arrays import Matrix, Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.record import FitRecord
-from obverse.methods.certify import any_contender, is_exact
-from obverse.methods.referee import Referee, Stop
+from obverse.engine.separator import Referee, Stop
+from obverse.engine.verdict import any_contender, is_exact
 from obverse.solvers import highs
 from obverse.solvers.model import Constraints, Search
 

@@ -12,12 +12,12 @@ from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.record import FitRecord
 from obverse.core.settings import Settings
+from obverse.engine.run import opened
+from obverse.engine.separator import Referee, Stop
 from obverse.insight.consistent import Consistent
 from obverse.insight.frame import Frame
 from obverse.insight.posterior import Posterior
 from obverse.insight.uniform import Walk, are_consistent, refined
-from obverse.methods.fitting import opened
-from obverse.methods.referee import Referee, Stop
 
 MAX_FEATURES = 500
 MAX_NUMBERS = 100_000_000

@@ -8,6 +8,7 @@ import numpy as np
 from obverse.core.arrays import Matrix, Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
+from obverse.engine.separator import Referee
 from obverse.insight.frame import Frame
 from obverse.methods.estimation.contests import Contests, Roster
 from obverse.methods.estimation.domain import Domain
@@ -15,7 +16,6 @@ from obverse.methods.estimation.estimator import Estimator
 from obverse.methods.estimation.likelihood import PRIOR_OTHERS, PRIOR_OUTLIERS, Likelihood, Model
 from obverse.methods.estimation.losses import Loss, MaxMargin, Mixture, Suboptimality
 from obverse.methods.estimation.perturbed import Perturbed
-from obverse.methods.referee import Referee
 
 # With more rivals times features, the posterior is as good as normal, and a chain is slow.
 _MOST_WALKED = 300_000

@@ -6,8 +6,8 @@ import numpy as np
 
 from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.budget import Budget
-from obverse.core.compiled import kernel, lean_part
 from obverse.core.errors import InputError
+from obverse.runtime.compiled import kernel, lean_part
 
 _CHUNK_WORK = 100_000_000
 

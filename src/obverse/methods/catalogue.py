@@ -9,7 +9,7 @@ from obverse.core.errors import InputError, did_you_mean
 from obverse.core.observation import Observation
 from obverse.core.record import FitRecord
 from obverse.core.settings import Settings
-from obverse.methods.centre_cuts import fit_centre
+from obverse.methods.cutting_planes import fit_centre
 from obverse.methods.paper.method import Method
 
 Fitter = Callable[[Iterable[Observation], Settings], FitRecord]

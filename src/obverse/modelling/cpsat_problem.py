@@ -27,7 +27,7 @@ from obverse.core.problem import ROUNDOFF
 from obverse.modelling.native import Finding, NativeProblem, Request, broken
 from obverse.problems.milp import Milp
 from obverse.problems.milp.points import MilpPlan
-from obverse.problems.milp.solving import Objective, weighted_columns
+from obverse.problems.milp.solve import Objective, weighted_columns
 
 # The objective stays below 2 to this power, so that floats hold each of its values exactly.
 _OBJECTIVE_BITS = 48

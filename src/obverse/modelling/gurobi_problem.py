@@ -18,7 +18,7 @@ from obverse.core.errors import InputError
 from obverse.modelling.native import Finding, NativeProblem, Request, broken
 from obverse.problems.milp import Milp
 from obverse.problems.milp.points import SOLVER_SLACK, MilpPlan, tidied
-from obverse.problems.milp.solving import Objective, leak
+from obverse.problems.milp.solve import Objective, leak
 from obverse.solvers.gurobi import environment
 
 _PARAMETERS = {

@@ -16,11 +16,11 @@ from obverse.core.challenge import Challenger, Outcome, Query
 from obverse.core.errors import InputError
 from obverse.core.problem import ROUNDOFF, Plan, Problem, Response, SolveStatus, sign_of
 from obverse.core.rivals import Rivals
-from obverse.core.workers import on_own_thread
 from obverse.problems.milp import Milp
 from obverse.problems.milp.admission import refusal
 from obverse.problems.milp.completion import CompletedPlan
 from obverse.problems.milp.points import MilpPlan
+from obverse.runtime.workers import on_own_thread
 
 
 @dataclass(frozen=True, slots=True)

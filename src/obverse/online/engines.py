@@ -12,7 +12,7 @@ from obverse.core.errors import InputError
 from obverse.core.rivals import Rivals
 from obverse.methods.paper.domains import Domain
 from obverse.methods.paper.method import Method
-from obverse.methods.streaming.rolling import Rolling, Setup, Solve
+from obverse.methods.streaming.window import Rolling, Setup, Solve
 
 State = dict[str, np.ndarray]
 

@@ -9,8 +9,6 @@ from typing import Any
 import numpy as np
 
 from obverse.api.commands import as_fit
-from obverse.api.prediction import Prediction, prediction_from, respond
-from obverse.api.reading import problem_to_solve
 from obverse.api.result import Fit
 from obverse.core.allowed import Allowed
 from obverse.core.arrays import Matrix, Vector, as_names
@@ -20,14 +18,16 @@ from obverse.core.observation import Observation
 from obverse.core.problem import ROUNDOFF, Plan, Problem, Response, Sense, as_sense, sign_of
 from obverse.core.rivals import Rivals
 from obverse.core.scalars import require_count
+from obverse.engine.study import columns_of
 from obverse.formats.files import FilePath, as_path
-from obverse.formats.fit_file import Reading
-from obverse.formats.learner_file import read_learner, write_learner
+from obverse.formats.saved.fit_file import Reading
+from obverse.formats.saved.learner_file import read_learner, write_learner
 from obverse.methods.catalogue import paper_method
 from obverse.methods.paper.method import Method
-from obverse.methods.streaming.rolling import Setup
-from obverse.methods.study import columns_of
+from obverse.methods.streaming.window import Setup
 from obverse.online.engines import Pooled, Stepped, vars_of
+from obverse.reporting.prediction import Prediction, prediction_from, respond
+from obverse.studies.new_files import problem_to_solve
 
 MAX_FEATURES = 1_000
 _MOST_LIMITS_MET = 200

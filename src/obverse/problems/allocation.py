@@ -12,9 +12,9 @@ from obverse.core.budget import Budget
 from obverse.core.challenge import BatchChallenger, Challenger, Changes, broken_limit
 from obverse.core.errors import InputError
 from obverse.core.problem import ROUNDOFF, Plan, Response, as_sense, denoised, sign_of
-from obverse.discrete.ascent import maximize_m_concave
-from obverse.discrete.ready_made import MConcave, Utility, laminar_allocation, polymatroid
-from obverse.discrete.valuation import Function, Point, Valuation, as_point
+from obverse.discrete.convexity.ascent import maximize_m_concave
+from obverse.discrete.convexity.ready_made import MConcave, Utility, laminar_allocation, polymatroid
+from obverse.discrete.convexity.valuation import Function, Point, Valuation, as_point
 from obverse.problems.exchanges import Exchanging
 from obverse.problems.stack import typical_sizes
 

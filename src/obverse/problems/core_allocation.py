@@ -22,10 +22,10 @@ from obverse.core.challenge import BatchChallenger, Challenger, Changes
 from obverse.core.errors import InputError
 from obverse.core.problem import ROUNDOFF, Plan, Problem, Response, as_sense, denoised, sign_of
 from obverse.discrete.answers import TooLarge
-from obverse.discrete.games import tightest
-from obverse.discrete.set_functions import SetFunction, total
-from obverse.discrete.submodularity import NOISE, NotSubmodular, screen
-from obverse.discrete.transfers import edges_from, order_of_vertex, transfers_from
+from obverse.discrete.games.core import tightest
+from obverse.discrete.games.set_functions import SetFunction, total
+from obverse.discrete.games.submodularity import NOISE, NotSubmodular, screen
+from obverse.discrete.games.transfers import edges_from, order_of_vertex, transfers_from
 from obverse.problems.stack import Stack, typical_sizes
 
 MAX_PLAYERS = 500

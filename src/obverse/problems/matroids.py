@@ -8,7 +8,7 @@ import numpy as np
 from obverse.core.arrays import as_distinct, as_index, as_indices
 from obverse.core.errors import InputError
 from obverse.core.problem import Plan
-from obverse.discrete.ready_made import as_partition
+from obverse.discrete.convexity.ready_made import as_partition
 from obverse.problems.exchanges import Matroid
 
 _MOST_ITEMS = 10_000_000

@@ -16,9 +16,9 @@ from obverse.core.challenge import Challenger, broken_limit
 from obverse.core.errors import InputError
 from obverse.core.problem import ROUNDOFF, Plan, Problem, Response, as_sense, denoised, sign_of
 from obverse.core.rivals import Rivals
-from obverse.discrete.jobs import Jobs, Schedule
-from obverse.discrete.timetable import Timetable
-from obverse.problems.milp.solving import solve_from_nothing
+from obverse.discrete.scheduling.jobs import Jobs, Schedule
+from obverse.discrete.scheduling.timetable import Timetable
+from obverse.problems.milp.solve import solve_from_nothing
 
 
 class UnitJobs(Problem):

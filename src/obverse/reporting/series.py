@@ -7,7 +7,7 @@ import numpy as np
 from obverse.core.arrays import Matrix
 from obverse.core.problem import sign_of
 from obverse.core.record import FitRecord
-from obverse.methods.rules import Rules
+from obverse.engine.rules import Rules
 from obverse.reporting.content import Content
 from obverse.reporting.tables import MOST_FEATURES, short
 

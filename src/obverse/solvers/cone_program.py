@@ -7,7 +7,7 @@ import numpy as np
 
 from obverse.core.arrays import Matrix, Vector
 from obverse.core.budget import Budget
-from obverse.core.workers import on_own_thread
+from obverse.runtime.workers import on_own_thread
 
 _OPTIONS = {
     "output_flag": False,

@@ -12,7 +12,7 @@ import numpy as np
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-from obverse.core.workers import on_own_thread
+from obverse.runtime.workers import on_own_thread
 from obverse.solvers.model import COLD, Constraints, Result, Search, Status
 
 # The default gaps, 1e-4 relative and 1e-6 absolute, prove nothing exact.

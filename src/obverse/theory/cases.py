@@ -19,10 +19,10 @@ from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.problem import ROUNDOFF, Problem, sign_of
 from obverse.core.settings import worker_count
-from obverse.core.workers import Workers
-from obverse.methods.study import columns_of
+from obverse.engine.study import columns_of
 from obverse.problems.exchanges import Exchanging, Matroid
 from obverse.problems.milp import Milp
+from obverse.runtime.workers import Workers
 
 Result = TypeVar("Result")
 

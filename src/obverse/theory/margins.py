@@ -17,7 +17,7 @@ from obverse.core.arrays import Matrix, Vector
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.settings import Settings
-from obverse.methods.centre_cuts import fit_centre
+from obverse.methods.cutting_planes import fit_centre
 from obverse.theory.cases import Cases, Unproved
 from obverse.theory.runner_up import runners_up
 from obverse.theory.vertices import Leads

@@ -9,7 +9,7 @@ from obverse.core.arrays import Matrix, Vector
 from obverse.core.budget import Budget
 from obverse.core.challenge import Query
 from obverse.problems.milp import Milp
-from obverse.problems.milp.solving import Objective
+from obverse.problems.milp.solve import Objective
 from obverse.theory.cases import Case, Unproved
 
 _PRECISION = 1e-11

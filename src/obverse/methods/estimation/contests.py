@@ -7,8 +7,8 @@ import numpy as np
 
 from obverse.core.arrays import Indices, Mask, Matrix, Vector
 from obverse.core.rivals import Rivals
-from obverse.methods.space import Space
-from obverse.methods.study import Study
+from obverse.engine.space import Space
+from obverse.engine.study import Study
 
 # A ray wins by any amount if it wins at all, so it counts as a distant rival.
 _RAY_LENGTH = 30.0

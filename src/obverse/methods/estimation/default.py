@@ -1,11 +1,11 @@
 """What the default method returns when no weights are exact."""
 
 from obverse.core.record import Verdict
+from obverse.engine.separator import Referee
 from obverse.methods.estimation.dominance import tie_breaker
 from obverse.methods.estimation.estimator import Estimator
 from obverse.methods.estimation.losses import Loss, Mixture
 from obverse.methods.estimation.within import Within
-from obverse.methods.referee import Referee
 
 
 def estimate(referee: Referee, verdict: Verdict) -> Verdict:

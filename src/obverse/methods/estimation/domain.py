@@ -8,7 +8,7 @@ from scipy.linalg.lapack import dpotrf, dtrtri
 
 from obverse import descent
 from obverse.core.arrays import Matrix, Vector
-from obverse.methods.cone import Cone
+from obverse.engine.cone import Cone
 
 Smooth = Callable[[Vector], tuple[float, Vector]]
 

@@ -6,13 +6,13 @@ import numpy as np
 from scipy.special import chdtri
 
 from obverse.core.arrays import Mask, Matrix, Vector
+from obverse.engine.separator import Referee
 from obverse.methods.estimation.contests import Contests
 from obverse.methods.estimation.domain import Domain
 from obverse.methods.estimation.estimator import Estimator
 from obverse.methods.estimation.likelihood import Likelihood
 from obverse.methods.estimation.losses import Logit, Mixture
 from obverse.methods.estimation.schedule import Schedule
-from obverse.methods.referee import Referee
 
 LEVEL = 0.01
 # With fewer cases that tie, the test could hardly pass.

@@ -7,14 +7,14 @@ from obverse.core.challenge import Query
 from obverse.core.errors import InputError
 from obverse.core.record import Estimate
 from obverse.core.rivals import Rivals
+from obverse.engine.separator import MOST_POOLED, Referee
+from obverse.engine.space import Space
 from obverse.methods.estimation.contests import Contests, Roster
 from obverse.methods.estimation.domain import Domain
 from obverse.methods.estimation.likelihood import Likelihood
 from obverse.methods.estimation.losses import Loss, Mixture
 from obverse.methods.estimation.perturbed import Perturbed
 from obverse.methods.estimation.schedule import Schedule
-from obverse.methods.referee import MOST_POOLED, Referee
-from obverse.methods.space import Space
 
 # With a smaller share of cases unbeaten than this, the default turns to the perturbed loss.
 _FEW_UNBEATEN = 0.35

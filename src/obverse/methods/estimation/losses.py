@@ -8,10 +8,10 @@ import numpy as np
 from scipy.linalg import orth
 
 from obverse.core.arrays import Vector
+from obverse.engine.space import Space
 from obverse.methods.estimation.contests import Contests
 from obverse.methods.estimation.domain import Domain
 from obverse.methods.estimation.likelihood import FIRST_SHARE, Likelihood, Model
-from obverse.methods.space import Space
 
 # Tolerances are in standard errors.
 _ROUGH, _FINE, _FINEST = 0.1, 0.01, 1e-4

@@ -7,12 +7,12 @@ from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.record import FitRecord, Verdict
 from obverse.core.settings import Settings
-from obverse.methods.centre_cuts import decide
-from obverse.methods.certify import any_beaten, verdict_on
+from obverse.engine.run import run_fit
+from obverse.engine.separator import Referee, Stop
+from obverse.engine.verdict import any_beaten, verdict_on
+from obverse.methods.cutting_planes import decide
 from obverse.methods.estimation.default import settled
 from obverse.methods.estimation.losses import Logit, Loss, MaxMargin, Suboptimality
-from obverse.methods.fitting import run_fit
-from obverse.methods.referee import Referee, Stop
 
 _LOSSES = {loss.name: loss for loss in (Logit, Suboptimality, MaxMargin)}
 _MOST_PASSES = 20

@@ -10,10 +10,10 @@ noise is beside them.
 import numpy as np
 
 from obverse.core.arrays import Matrix, Vector
+from obverse.engine.space import Space
 from obverse.methods.estimation.contests import Contests
 from obverse.methods.estimation.domain import Domain
 from obverse.methods.estimation.losses import Loss
-from obverse.methods.space import Space
 
 _DRAWS, _MOST_ROWS = 64, 30_000
 # A case counts less once its gap is this many times the median.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from obverse.methods.study import Study
+from obverse.engine.study import Study
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from obverse.core.arrays import Vector
+from obverse.engine.separator import Referee
 from obverse.methods.estimation.domain import Domain
 from obverse.methods.estimation.estimator import Estimator
 from obverse.methods.estimation.losses import Loss
-from obverse.methods.referee import Referee
 
 _MOST_PASSES = 40
 # Aiming a little under the share ends the search sooner.

@@ -10,12 +10,12 @@ from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.record import FitRecord, History, Verdict
 from obverse.core.settings import Settings
-from obverse.methods.certify import is_exact, tying_changes, verdict_on
-from obverse.methods.fitting import run_fit
+from obverse.engine.run import run_fit
+from obverse.engine.separator import Evidence, Referee
+from obverse.engine.verdict import is_exact, tying_changes, verdict_on
 from obverse.methods.paper.domains import Domain
 from obverse.methods.paper.losses import Losses
 from obverse.methods.paper.method import Method, Rule
-from obverse.methods.referee import Evidence, Referee
 
 # Weights this much smaller than the first are 0, but for rounding.
 _VANISHED = 1e-12

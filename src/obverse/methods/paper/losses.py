@@ -13,7 +13,7 @@ from obverse.core.challenge import Challenger, Query
 from obverse.core.comparison import as_posed
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.methods.study import Study, columns_of
+from obverse.engine.study import Study, columns_of
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,8 +13,8 @@ from obverse.core.rivals import Rivals
 from obverse.problems.milp.graver_steps import complete_steps
 from obverse.problems.milp.neighbours import feasible_steps
 from obverse.problems.milp.points import MilpPlan
-from obverse.problems.milp.proving import Case, Notes, challenge
-from obverse.problems.milp.tactics import Tactic, Tactics
+from obverse.problems.milp.proof import Case, Notes, challenge
+from obverse.problems.milp.strategy import Tactic, Tactics
 
 if TYPE_CHECKING:
     from obverse.problems.milp.problem import Milp
@@ -54,7 +54,7 @@ class MilpChallenger(Challenger):
         self._sizes = self._turn = _typical_coefficients([case.features for case in self._cases])
 
     def load(self) -> None:
-        from obverse.solvers.dense.solving import load
+        from obverse.solvers.dense.backend import load
 
         load()
 

@@ -12,7 +12,7 @@ from obverse.core.arrays import Mask, Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.problems.milp.points import SOLVER_SLACK, VERTEX_ERROR, MilpPlan, feature_change
-from obverse.problems.milp.solving import solve_from_nothing, weighted_columns
+from obverse.problems.milp.solve import solve_from_nothing, weighted_columns
 from obverse.solvers.model import Constraints
 
 # The pull towards 0 on variables that the model's objective ignores, beside its least cost.

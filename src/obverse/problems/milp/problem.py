@@ -18,7 +18,7 @@ from obverse.problems.milp.admission import Violation, admit, blur_of, refusal
 from obverse.problems.milp.challenger import MilpChallenger
 from obverse.problems.milp.completion import CompletedPlan, Partial, first_completion, is_blank
 from obverse.problems.milp.points import MilpPlan, feature_change
-from obverse.problems.milp.solving import solve_from_nothing
+from obverse.problems.milp.solve import solve_from_nothing
 from obverse.solvers.model import Constraints
 
 # Solvers read a limit of this size as none at all, and refuse coefficients of the next.

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from obverse.core.arrays import Indices, Matrix, Vector
-from obverse.core.compiled import lean_part
+from obverse.runtime.compiled import lean_part
 
 OPTIMAL, CUT_OFF, STALLED = -1, -2, -3
 _FEASIBLE = 1e-9

@@ -8,7 +8,7 @@ be whole. The layout is each item's size and most copies, and the extent is the 
 import numpy as np
 
 from obverse.core.arrays import Indices, Matrix, Vector
-from obverse.core.compiled import kernel
+from obverse.runtime.compiled import kernel
 
 MOST_CASES = 4096
 _MOST_STATES = 20_000_000

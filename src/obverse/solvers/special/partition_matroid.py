@@ -6,7 +6,7 @@ The extent is the number of groups.
 import numpy as np
 
 from obverse.core.arrays import Indices, Matrix, Vector
-from obverse.core.compiled import kernel
+from obverse.runtime.compiled import kernel
 
 MOST_CASES = 4096
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from obverse.core.arrays import Indices, Mask, Matrix, Vector
-from obverse.core.compiled import kernel, lean_part
+from obverse.runtime.compiled import kernel, lean_part
 
 
 class Graph(NamedTuple):

@@ -8,7 +8,7 @@ its last two jobs is better, or if the same jobs were ordered before, sooner and
 import numpy as np
 
 from obverse.core.arrays import Indices, Matrix, Vector
-from obverse.core.compiled import kernel
+from obverse.runtime.compiled import kernel
 
 MOST_CASES = 64
 _MOST_NODES = 50_000_000

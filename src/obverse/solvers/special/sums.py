@@ -3,7 +3,7 @@
 import numpy as np
 
 from obverse.core.arrays import Indices, Matrix, Vector
-from obverse.core.compiled import kernel
+from obverse.runtime.compiled import kernel
 
 
 @kernel

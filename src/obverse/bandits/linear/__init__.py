@@ -1,0 +1,1 @@
+"""Bandits whose rewards are linear in features."""

@@ -1,0 +1,1 @@
+"""M-convex sets and M-concave functions."""

@@ -1,0 +1,1 @@
+"""Submodular functions and cooperative games."""

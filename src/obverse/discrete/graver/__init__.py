@@ -1,0 +1,1 @@
+"""Graver bases, and bounds on their entries."""

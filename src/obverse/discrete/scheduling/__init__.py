@@ -1,0 +1,1 @@
+"""Unit jobs under resource constraints."""

@@ -1,0 +1,87 @@
+"""What every way to fit shares: the set-up, the limits, Ctrl-C and the record."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from obverse.core.observation import Observation
+from obverse.core.record import FitRecord, StopReason, Verdict
+from obverse.core.settings import Settings, worker_count
+from obverse.engine.record import record
+from obverse.engine.region import Region
+from obverse.engine.separator import Referee, Stop
+from obverse.engine.study import Study
+from obverse.runtime.workers import Workers
+
+# BLAS's own threads would fight the solver's for the cores, and vary the rounding.
+_LIBRARIES = ThreadpoolController()
+# Checkpoints are at least this many seconds apart, and take at most this share of the time.
+_CHECKPOINT_SECONDS, _CHECKPOINT_SHARE = 1.0, 0.03
+# Up to this many choices among listed alternatives are made sooner than threads can start.
+_FEW_LISTED = 20_000
+
+
+def run_fit(
+    observations: Iterable[Observation],
+    settings: Settings,
+    method: str,
+    search: Callable[[Referee], Verdict],
+) -> FitRecord:
+    """Run `search`, which leaves its answer as the referee's evidence and returns the verdict."""
+    began = time.monotonic()
+    stopped_by: StopReason | None = None
+    with opened(observations, settings) as referee:
+        if (save := settings.checkpoint) is not None:
+            so_far = partial(record, referee, "stopped", "interrupted", method)
+            referee.on_step = _now_and_then(lambda: save(so_far(time.monotonic() - began)))
+        try:
+            referee.load()
+            verdict = search(referee)
+        except Stop as stop:
+            verdict, stopped_by = "stopped", stop.reason
+        except KeyboardInterrupt:
+            verdict, stopped_by = "stopped", "interrupted"
+        return record(referee, verdict, stopped_by, method, time.monotonic() - began)
+
+
+@contextmanager
+def opened(observations: Iterable[Observation], settings: Settings) -> Iterator[Referee]:
+    """Yield a referee for these cases, with an empty pool and its workers running."""
+    study = Study(observations, settings.feature_names)
+    settings.allowed.check(study.feature_names)
+    region = Region(
+        study.feature_names, settings.allowed, study.sizes(), study.sign, study.limits()
+    )
+    with _LIBRARIES.limit(limits=1, user_api="blas"), _workers(study, settings) as workers:
+        referee = Referee(study, region, workers, settings)
+        referee.take_up(region.space.cost(np.ones(region.space.dimension)))
+        yield referee
+
+
+def _workers(study: Study, settings: Settings) -> AbstractContextManager[Workers]:
+    if settings.client is None:
+        count = worker_count(settings.workers, study.thread_safe)
+        if len(study) <= _FEW_LISTED and study.is_listed.all():
+            count = 1
+        return Workers(count, study.interruptible, settings.budget, study.run)
+    from obverse.runtime.cluster import cluster_workers
+
+    traits = study.thread_safe, study.interruptible
+    return cluster_workers(settings.client, study.run, *traits, settings.budget)
+
+
+def _now_and_then(action: Callable[[], None]) -> Callable[[], None]:
+    due = time.monotonic() + _CHECKPOINT_SECONDS
+
+    def when_due() -> None:
+        nonlocal due
+        if (began := time.monotonic()) >= due:
+            action()
+            ended = time.monotonic()
+            due = ended + max(_CHECKPOINT_SECONDS, (ended - began) / _CHECKPOINT_SHARE)
+
+    return when_due

@@ -1,0 +1,1 @@
+"""Predicting, verifying and scoring under given weights."""

@@ -1,0 +1,1 @@
+"""Which variables count toward which feature."""

@@ -1,0 +1,353 @@
+"""The saved fit: strict JSON with a format version. See docs/fit-file.md."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from obverse.core.allowed import Allowed
+from obverse.core.arrays import Vector
+from obverse.core.errors import InputError
+from obverse.core.problem import Sense
+from obverse.core.record import Cases, CaseStatus, Estimate, FitRecord, History, StopReason, Verdict
+from obverse.core.rivals import Rivals
+from obverse.formats.features.rules import Rule
+from obverse.formats.files import read_text, write_atomically
+
+FORMAT = "obverse-fit"
+VERSION = 1
+
+_Index = Annotated[int, Meta(ge=0, lt=2**31)]
+_Count = Annotated[int, Meta(ge=0)]
+_Tally = Annotated[int, Meta(ge=0, lt=2**62)]
+_Size = Annotated[float, Meta(ge=0)]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a fit's model files were read, so that new ones can be read in the same way.
+
+    `rules` are the feature rules that name no case, and `case_features` the features that also
+    had rules for single cases. `overrides_sense` says that the files state the other sense.
+    """
+
+    rules: tuple[Rule, ...] = ()
+    case_features: tuple[str, ...] = ()
+    overrides_sense: bool = False
+
+
+class Header(Struct):
+    format: str
+    version: Annotated[int, Meta(ge=1)]
+
+
+class _Rule(Struct):
+    feature: str
+    variable: str
+    coefficient: float | None
+
+
+class _Cases(Struct):
+    names: Annotated[list[str], Meta(min_length=1)]
+    statuses: list[CaseStatus]
+    gaps: list[_Size | None]
+    rivals: dict[_Index, list[float]]
+    fingerprints: list[str | None]
+    outliers: list[Annotated[float, Meta(ge=0, le=1)]] | None = None
+
+
+class _Rivals(Struct):
+    """Sparse rows, since a rival seldom changes many features: `count` entries for each rival."""
+
+    case: list[_Index]
+    count: list[_Index]
+    feature: list[_Index]
+    change: list[float]
+    error: list[_Size]
+    rays: list[_Index]
+
+
+class _History(Struct):
+    theta: list[list[float]]
+    suboptimality: list[_Size | None]
+    prediction: list[_Size | None]
+    solves: list[_Tally]
+
+
+class _Proofs(Struct):
+    clearance: _Size
+    weights: str
+
+
+class _Estimate(Struct):
+    loss: str
+    log_likelihood: float | None
+    outlier_share: _Size | None
+    sharpness: _Size
+    power: _Size
+    standard_errors: list[_Size | None] | None
+    dominant: tuple[str, ...]
+    within: _Size | None
+    widest: _Size | None
+    is_pooled: bool = False
+
+
+class _Document(Header):
+    verdict: Verdict
+    stopped_by: StopReason | None
+    weights: Annotated[dict[str, float], Meta(min_length=1)]
+    features: list[str]
+    sense: Sense
+    anchor: str | None
+    idle: list[str]
+    allowed: Literal["any", "nonnegative"]
+    fixed: dict[str, float]
+    method: str
+    seed: _Count
+    solves: _Count
+    seconds: _Size
+    rules: list[_Rule]
+    case_features: list[str]
+    overrides_sense: bool
+    cases: _Cases
+    rivals: _Rivals
+    history: _History | None = None
+    proofs: _Proofs | None = None
+    weight_rules: tuple[str, ...] = ()
+    estimate: _Estimate | None = None
+    unexplained: tuple[str, ...] = ()
+    conflict: tuple[str, ...] | None = None
+    local: bool = False
+    solver: str | None = None
+    sizes: list[Annotated[float, Meta(gt=0)]] | None = None
+    trace: list[tuple[_Tally, _Tally, _Tally]] = []
+
+
+def write_fit(path: Path, record: FitRecord, reading: Reading) -> None:
+    """Save a fit, one field to a line, so that its head can be read by eye."""
+    fields = msgspec.structs.asdict(_document_of(record, reading))
+    lines = (f'  "{key}": {msgspec.json.encode(value).decode()}' for key, value in fields.items())
+    write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def read_fit(path: Path) -> tuple[FitRecord, Reading]:
+    """Open a saved fit, or raise an `InputError` that says what is wrong with it."""
+    text = read_text(path)
+    check_header(path, text, FORMAT, VERSION, "fit", "`obverse fit --out` and `Fit.save`")
+    try:
+        document = msgspec.json.decode(text, type=_Document)
+        record = _record_of(document)
+    except (msgspec.DecodeError, InputError) as error:
+        raise InputError(f"{path}: the saved fit is damaged: {str(error).rstrip('.')}.") from None
+    rules = tuple(Rule(rule.feature, rule.variable, rule.coefficient) for rule in document.rules)
+    return record, Reading(rules, tuple(document.case_features), document.overrides_sense)
+
+
+def check_header(path: Path, text: str, form: str, version: int, noun: str, savers: str) -> None:
+    try:
+        header = msgspec.json.decode(text, type=Header)
+        _require(header.format == form, f"its format is '{header.format}'")
+    except (msgspec.DecodeError, RecursionError, InputError) as error:
+        raise InputError(
+            f"{path}: this is not a saved {noun}, or it is damaged ({error}). "
+            f"{noun.capitalize()}s are saved by {savers}."
+        ) from None
+    if header.version > version:
+        raise InputError(
+            f"{path}: this {noun} has format version {header.version}, from a newer Obverse. "
+            f"This one reads up to version {version}, so upgrade it."
+        )
+
+
+def _document_of(record: FitRecord, reading: Reading) -> _Document:
+    return _Document(
+        format=FORMAT,
+        version=VERSION,
+        verdict=record.verdict,
+        stopped_by=record.stopped_by,
+        weights=dict(zip(record.feature_names, record.theta.tolist(), strict=True)),
+        # JSON tools may reorder an object's keys, so the order of the features is kept apart.
+        features=list(record.feature_names),
+        sense=record.sense,
+        anchor=record.anchor,
+        idle=list(record.idle),
+        allowed="nonnegative" if record.allowed.nonnegative else "any",
+        fixed=dict(record.allowed.fixed),
+        method=record.method,
+        seed=int(record.seed),
+        solves=int(record.solves),
+        seconds=float(record.seconds),
+        rules=[_Rule(rule.feature, rule.variable, rule.coefficient) for rule in reading.rules],
+        case_features=list(reading.case_features),
+        overrides_sense=reading.overrides_sense,
+        cases=_pack_cases(record.cases),
+        rivals=_pack_rivals(record.rivals),
+        history=None if record.history is None else _pack_history(record.history),
+        proofs=None if record.clearance is None else _Proofs(record.clearance, _seal(record.theta)),
+        weight_rules=record.allowed.rules,
+        estimate=None if record.estimate is None else _pack_estimate(record.estimate),
+        unexplained=record.unexplained,
+        conflict=record.conflict,
+        local=record.local,
+        solver=record.solver,
+        sizes=None if record.sizes is None else record.sizes.tolist(),
+        trace=record.trace.tolist(),
+    )
+
+
+def _record_of(document: _Document) -> FitRecord:
+    names = tuple(document.features)
+    _require(sorted(names) == sorted(document.weights), "its weights do not match its features")
+    _require(document.anchor in (None, *names), f"the anchor '{document.anchor}' is no feature")
+    _require(set(document.idle) <= set(names), "`idle` lists a name that is no feature")
+    _require(
+        (document.verdict == "stopped") == (document.stopped_by is not None),
+        "`stopped_by` does not agree with the verdict",
+    )
+    allowed = Allowed.of([document.allowed, *document.weight_rules], document.fixed)
+    allowed.check(names)
+    _require(document.sizes is None or len(document.sizes) == len(names), "`sizes` is incomplete")
+    cases = _unpack_cases(document.cases, len(names))
+    theta, proofs = np.array([document.weights[name] for name in names]), document.proofs
+    return FitRecord(
+        verdict=document.verdict,
+        stopped_by=document.stopped_by,
+        feature_names=names,
+        theta=theta,
+        sense=document.sense,
+        anchor=document.anchor,
+        idle=tuple(document.idle),
+        allowed=allowed,
+        cases=cases,
+        rivals=_unpack_rivals(document.rivals, len(cases), len(names)),
+        method=document.method,
+        seed=document.seed,
+        solves=document.solves,
+        seconds=document.seconds,
+        history=None if document.history is None else _unpack_history(document.history, len(names)),
+        clearance=proofs.clearance if proofs and proofs.weights == _seal(theta) else None,
+        estimate=_unpack_estimate(document.estimate, len(names)),
+        unexplained=document.unexplained,
+        conflict=document.conflict,
+        local=document.local,
+        solver=document.solver,
+        sizes=None if document.sizes is None else np.array(document.sizes),
+        trace=np.array(document.trace, np.intp).reshape(-1, 3),
+    )
+
+
+def _seal(theta: Vector) -> str:
+    """Return a digest of the weights, so that edited ones do not inherit the proofs."""
+    return hashlib.sha256(theta.astype("<f8").tobytes()).hexdigest()[:24]
+
+
+def _pack_cases(cases: Cases) -> _Cases:
+    return _Cases(
+        names=list(map(str, cases.names)),
+        statuses=list(cases.statuses),
+        gaps=_pack_sizes(cases.gaps),
+        rivals={int(index): change.tolist() for index, change in cases.rivals.items()},
+        fingerprints=list(cases.fingerprints),
+        outliers=None if cases.outliers is None else cases.outliers.tolist(),
+    )
+
+
+def _unpack_cases(packed: _Cases, n_features: int) -> Cases:
+    size = len(packed.names)
+    _require(
+        size == len(packed.statuses) == len(packed.gaps) == len(packed.fingerprints)
+        and (packed.outliers is None or len(packed.outliers) == size),
+        "the lists in `cases` differ in length",
+    )
+    _require(
+        all(index < size and len(change) == n_features for index, change in packed.rivals.items()),
+        "`cases.rivals` does not match the cases and features",
+    )
+    gaps = _unpack_sizes(packed.gaps)
+    rivals = {index: np.array(change) for index, change in packed.rivals.items()}
+    outliers = None if packed.outliers is None else np.array(packed.outliers)
+    return Cases(packed.names, packed.statuses, gaps, rivals, packed.fingerprints, outliers)
+
+
+def _pack_estimate(estimate: Estimate) -> _Estimate:
+    errors = None if estimate.standard_errors is None else _pack_sizes(estimate.standard_errors)
+    return msgspec.structs.replace(_Estimate(**vars(estimate)), standard_errors=errors)
+
+
+def _unpack_estimate(packed: _Estimate | None, n_features: int) -> Estimate | None:
+    if packed is None:
+        return None
+    fields = msgspec.structs.asdict(packed)
+    if packed.standard_errors is not None:
+        _require(len(packed.standard_errors) == n_features, "its errors do not match its features")
+        fields["standard_errors"] = _unpack_sizes(packed.standard_errors)
+    if packed.within is not None and packed.widest is None:
+        fields["widest"] = math.inf
+    return Estimate(**fields)
+
+
+def _pack_rivals(rivals: Rivals) -> _Rivals:
+    kept = (rivals.change != 0) | (rivals.error != 0)
+    return _Rivals(
+        case=rivals.case.tolist(),
+        count=kept.sum(axis=1).tolist(),
+        feature=np.nonzero(kept)[1].tolist(),
+        change=rivals.change[kept].tolist(),
+        error=rivals.error[kept].tolist(),
+        rays=np.flatnonzero(rivals.ray).tolist(),
+    )
+
+
+def _unpack_rivals(packed: _Rivals, n_cases: int, n_features: int) -> Rivals:
+    size = len(packed.case)
+    _require(
+        len(packed.count) == size
+        and sum(packed.count) == len(packed.feature) == len(packed.change) == len(packed.error),
+        "the lists in `rivals` differ in length",
+    )
+    for field, end in (("case", n_cases), ("feature", n_features), ("rays", size)):
+        _require(max(getattr(packed, field), default=-1) < end, f"`rivals.{field}` is out of range")
+    places = np.repeat(np.arange(size), packed.count), np.array(packed.feature, np.intp)
+    change, error = np.zeros((2, size, n_features))
+    change[places], error[places] = packed.change, packed.error
+    ray = np.isin(np.arange(size), packed.rays)
+    return Rivals(np.array(packed.case, np.intp), change, error, ray)
+
+
+def _pack_history(history: History) -> _History:
+    losses = _pack_sizes(history.suboptimality), _pack_sizes(history.prediction)
+    return _History(history.theta.tolist(), *losses, history.solves.tolist())
+
+
+def _unpack_history(packed: _History, n_features: int) -> History:
+    _require(
+        len(packed.theta) == len(packed.suboptimality) == len(packed.prediction)
+        and len(packed.theta) == len(packed.solves)
+        and all(len(weights) == n_features for weights in packed.theta),
+        "the lists in `history` differ in length",
+    )
+    return History(
+        theta=np.reshape(packed.theta, (-1, n_features)),
+        suboptimality=_unpack_sizes(packed.suboptimality),
+        prediction=_unpack_sizes(packed.prediction),
+        solves=np.array(packed.solves, np.intp),
+    )
+
+
+def _pack_sizes(sizes: Vector) -> list[float | None]:
+    """Strict JSON has no infinity, so null stands for it."""
+    return [size if math.isfinite(size) else None for size in sizes.tolist()]
+
+
+def _unpack_sizes(sizes: list[float | None]) -> Vector:
+    return np.array([math.inf if size is None else size for size in sizes])
+
+
+def _require(holds: bool, fault: str) -> None:
+    if not holds:
+        raise InputError(fault)

@@ -1,0 +1,1 @@
+"""Decisions as solvers write them."""

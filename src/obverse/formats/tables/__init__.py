@@ -1,0 +1,1 @@
+"""Tables of choices, trips and links, from text, workbooks and data frames."""

@@ -1,0 +1,1 @@
+"""Decisions of which only some values are known."""

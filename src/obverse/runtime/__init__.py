@@ -1,0 +1,1 @@
+"""Threads, the cluster, compiled code and limits on time."""

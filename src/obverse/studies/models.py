@@ -1,0 +1,215 @@
+"""Models and studies from files."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from obverse.core.arrays import Vector
+from obverse.core.batch import collector_paused
+from obverse.core.errors import InputError
+from obverse.core.observation import Observation
+from obverse.core.problem import as_sense, sign_of
+from obverse.formats.features.matrix import Features, own_features
+from obverse.formats.features.rulebook import Rulebook
+from obverse.formats.features.rules import Rule, read_rules
+from obverse.formats.files import FilePath
+from obverse.formats.models.artefacts import in_model_names
+from obverse.formats.models.model_file import ModelFile
+from obverse.formats.models.reader import read_model
+from obverse.formats.solutions.solution import Unknowns
+from obverse.problems import milp
+from obverse.studies.folder import find_study
+from obverse.studies.recorded import RecordedCase, doubtful_zeros, observe_all
+from obverse.studies.records import read_records
+
+FeatureSource = FilePath | Sequence[Rule] | None
+
+
+class Milp(milp.Milp):
+    """A mixed-integer linear problem, built from arrays or read from a file with `Milp.read`.
+
+    `path` is the file it was read from and `rules` are the feature rules it was read with. Each
+    is None where there was none.
+    """
+
+    path: Path | None = None
+    rules: tuple[Rule, ...] | None = None
+    _file: ModelFile | None = None
+
+    @classmethod
+    def read(cls, path: FilePath, features: FeatureSource = None, sense: str | None = None) -> Self:
+        """Read an LP or MPS file, gzipped or not.
+
+        Parameters
+        ----------
+        path
+            The model. Its stem is its case, for rules that name one.
+        features
+            The path of a `features.csv`, or its rules. By default the features are the model's
+            named objectives if it has several, and otherwise its variables.
+        sense
+            "min" or "max", in place of the file's own.
+        """
+        return cls._alone(read_model(path), _rulebook(features), sense)
+
+    def with_rules(self, rules: Sequence[Rule]) -> Self:
+        """Return this model with the features that `rules` give it. The file is not read again."""
+        if self._file is None:
+            raise InputError("Feature rules apply only to a model that was read from a file.")
+        return self._alone(self._file, Rulebook(rules), self.sense)
+
+    def _in_own_names(self, values: Mapping[Any, Any]) -> Mapping[Any, Any]:
+        return values if self._file is None else in_model_names(self._file, values)
+
+    def _own_costs(self) -> Vector:
+        if self._file is None or len(self._file.objectives) != 1:
+            return super()._own_costs()
+        [objective] = self._file.objectives.values()
+        return sign_of(self.sense) * objective
+
+    @classmethod
+    def _alone(cls, model: ModelFile, book: Rulebook | None, sense: str | None) -> Self:
+        if book is None:
+            [features] = own_features([model])
+        else:
+            features = book.apply(model)
+            book.check_any_used(model)
+        return cls._of(model, features, _positions([features.names]), book, sense)
+
+    @classmethod
+    def _of(
+        cls,
+        model: ModelFile,
+        features: Features,
+        positions: Mapping[str, int],
+        book: Rulebook | None,
+        sense: str | None,
+    ) -> Self:
+        chosen_sense = model.sense if sense is None else as_sense(sense)
+        try:
+            problem = cls(
+                A=model.A,
+                row_lower=model.row_lower,
+                row_upper=model.row_upper,
+                lower=model.lower,
+                upper=model.upper,
+                integer=model.integer,
+                features=features.matrix(positions, len(model.variable_names)),
+                feature_names=tuple(positions),
+                sense=chosen_sense,
+                variable_names=model.variable_names,
+                row_names=model.row_names,
+            )
+        except InputError as error:
+            raise InputError(f"{model.path}: {error}") from None
+        problem.path, problem._file = model.path, model
+        problem.rules = None if book is None else book.rules
+        return problem
+
+
+@collector_paused()
+def read_study(
+    folder: FilePath,
+    sense: str | None = None,
+    features: FeatureSource = None,
+    *,
+    partial: bool = False,
+    unknown: str | Iterable[str] = (),
+    ignore_proposals: bool = False,
+    skip_broken: bool = False,
+    widen: bool = False,
+    notify: Callable[[str], None] | None = None,
+) -> list[Observation]:
+    """Read a folder of cases, each a model `NAME.lp` or `NAME.mps` beside its `NAME.sol`.
+
+    The cases come in natural order, and all have the same list of features.
+
+    Parameters
+    ----------
+    folder
+        The study.
+    sense
+        "min" or "max", in place of the models' own.
+    features
+        The path of a `features.csv`, or its rules, in place of the folder's own.
+    partial
+        Whether a family of variables that a decision leaves out is unknown, and not 0.
+    unknown
+        Patterns, such as "over_*", for the variables that are unknown where they are left out.
+    ignore_proposals
+        Take each decision as optimal, and not just as better than its `NAME.proposed.sol`.
+    skip_broken, widen
+        Leave out a case that breaks its constraints, or widen just those. With both, a case is
+        left out only if widening cannot admit it.
+    notify
+        Is told what was skipped, widened or assumed. By default, that is a warning.
+    """
+    unknowns = as_unknowns(partial, unknown)
+    cases = read_cases(folder, sense, features, unknowns, ignore_proposals)
+    observations, notes = observe_all(cases, skip_broken, widen)
+    for note in notes + ([] if unknowns else doubtful_zeros(cases)):
+        if notify is None:
+            warnings.warn(note, stacklevel=3)
+        else:
+            notify(note)
+    return observations
+
+
+def as_unknowns(partial: bool, unknown: str | Iterable[str]) -> Unknowns:
+    patterns = (unknown,) if isinstance(unknown, str) or not np.iterable(unknown) else (*unknown,)
+    if not all(isinstance(pattern, str) for pattern in patterns):
+        raise InputError(f"unknown must be patterns of names, such as 'over_*', not {unknown!r}.")
+    return Unknowns(bool(partial), patterns)
+
+
+def read_cases(
+    folder: FilePath,
+    sense: str | None,
+    features: FeatureSource,
+    unknowns: Unknowns,
+    ignore_proposals: bool,
+) -> list[RecordedCase]:
+    """Read a study's files, without yet checking the decisions against the constraints."""
+    study = find_study(folder)
+    book = _rulebook(study.features if features is None else features)
+    models = [read_model(case.model) for case in study.cases]
+    if sense is None:
+        _check_senses(models)
+    if book is None:
+        derived = own_features(models)
+    else:
+        derived = [book.apply(model) for model in models]
+        book.check_all_used(models)
+    positions = _positions([book.feature_names if book else [], *(own.names for own in derived)])
+    unknowns.check(models)
+    records = read_records(study, ignore_proposals)
+    return [
+        RecordedCase.of(record, model, Milp._of(model, own, positions, book, sense), unknowns)
+        for record, model, own in zip(records, models, derived, strict=True)
+    ]
+
+
+def _rulebook(features: FeatureSource) -> Rulebook | None:
+    if features is None:
+        return None
+    return Rulebook(read_rules(features) if isinstance(features, str | os.PathLike) else features)
+
+
+def _positions(lists: Iterable[Sequence[str]]) -> dict[str, int]:
+    """Number names in the order of their first appearance."""
+    distinct = dict.fromkeys(name for names in lists for name in names)
+    return {name: index for index, name in enumerate(distinct)}
+
+
+def _check_senses(models: Sequence[ModelFile]) -> None:
+    first = models[0]
+    for model in models:
+        if model.sense != first.sense:
+            raise InputError(
+                f"{model.path}: its sense is {model.sense}, but that of {first.path.name} is "
+                f"{first.sense}. Make them agree, or give one sense for the whole study."
+            )
