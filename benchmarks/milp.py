@@ -10,7 +10,7 @@ from benchmarks import peers
 from benchmarks.cold import reproduces, solve_cold
 from benchmarks.families import FEATURES, Family, families, multi_knapsack
 from benchmarks.report import Options, Target, geometric_mean, header, require, row, timed
-from obverse.core.problem import sign_of
+from obverse.core.plan import sign_of
 
 
 def run(options: Options) -> list[Target]:

@@ -9,7 +9,7 @@ import obverse as ov
 from benchmarks import peers
 from benchmarks.report import Options, Target, geometric_mean, header, require, row, timed
 from obverse.core.budget import Budget
-from obverse.core.problem import sign_of
+from obverse.core.plan import sign_of
 
 CASES = 100
 _DIMENSIONS = (8, 20, 60)

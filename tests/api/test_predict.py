@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import obverse as ov
-from obverse.core.problem import Plan, Response
+from obverse.core.plan import Plan, Response
 from tests.api.small_studies import (
     ROUTE_RULES,
     STUDIES,

@@ -1,6 +1,6 @@
 """The public functions: one for each command, and `load`."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from os import PathLike
@@ -8,23 +8,25 @@ from typing import Any
 
 from obverse.api.result import Fit
 from obverse.core.allowed import Allowed
-from obverse.core.batch import Batch, as_observations, case_names
+from obverse.core.batch import Batch, as_observations
 from obverse.core.budget import Budget
 from obverse.core.comparison import require_an_edit
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.problem import Problem
-from obverse.core.record import FitRecord, Progress
+from obverse.core.record import Progress
 from obverse.core.settings import Earlier, Settings
 from obverse.core.solver import Solver
 from obverse.evaluation.score import hold_out
-from obverse.evaluation.verify import Verification, solve_afresh
+from obverse.evaluation.verify import disputed, solve_afresh
 from obverse.formats.files import FilePath, as_path
 from obverse.formats.saved.fit_file import read_fit, write_fit
 from obverse.methods.catalogue import fitter
 from obverse.methods.paper.method import Method
-from obverse.methods.partial.alternation import completed, completing
+from obverse.methods.partial.alternation import completed, completing, own_cases
 from obverse.reporting.prediction import Prediction
+from obverse.reporting.score import Holdout
+from obverse.reporting.verification import Verification
 from obverse.solvers.backends import check
 from obverse.studies.models import read_study
 from obverse.studies.new_files import reading_of
@@ -119,8 +121,11 @@ def fit(
     settings = replace(settings, nearest=today if nearest else None, within=within)
     held_out = None
     if holdout is not None:
-        held_out, part = hold_out(run, cases, settings, reading, holdout, latest, today)
-        settings = replace(settings, start=earlier or part)
+        part = hold_out(run, cases, settings, reading.overrides_sense, holdout, latest, today)
+        held_out, settings = (
+            Holdout.of(part, latest),
+            replace(settings, start=earlier or part.start),
+        )
     record = run(cases, settings)
     if save is not None:
         save(record)
@@ -188,22 +193,11 @@ def verify(
     study = completed(fit.cases_from(observations, features), fit.record)
     budget = Budget.starting_now(time_limit, solve_limit, check(Solver.of(solver, solver_options)))
     settings = Settings(budget=budget, workers=workers, progress=progress)
-    return solve_afresh(fit.record, fit.reading, study, settings)
+    cases, solves = solve_afresh(fit._weights, study, settings)
+    solvers = fit.record.solver or "highs", budget.solver.name or "highs"
+    doubted = disputed(fit.record, study, cases) if solvers[0] != solvers[1] else ()
+    return Verification(fit.verdict, fit.weights, cases, solves, solvers, doubted)
 
 
 def as_fit(fit: Fit | FilePath) -> Fit:
     return fit if isinstance(fit, Fit) else load(fit)
-
-
-def own_cases(record: FitRecord, observations: Iterable[Observation]) -> Sequence[Observation]:
-    """Check that these are the observations of a fit, whose rivals hold only for those."""
-    cases = completed(as_observations(observations), record)
-    if len(cases) != len(record.cases):
-        raise InputError(f"The saved fit has {len(record.cases):,} cases, not {len(cases):,}.")
-    for case, name, saved in zip(cases, case_names(cases), record.cases.fingerprints, strict=True):
-        if case.fingerprint() != saved:
-            raise InputError(
-                f"Case '{name}' differs from the one in its place in the saved fit. "
-                "To check other cases against a fit, pass them to verify()."
-            )
-    return cases

@@ -1,7 +1,7 @@
 """What a fit says without solving anything."""
 
 from obverse.core.arrays import Vector
-from obverse.core.problem import Sense
+from obverse.core.plan import Sense
 from obverse.core.record import Cases, Estimate, FitRecord, History, StopReason, Verdict
 
 

@@ -1,21 +1,18 @@
-"""A fit as a page to hand over, and as a display in a notebook."""
+"""A fit as a page to hand over."""
 
 from collections.abc import Callable, Iterable
-from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from obverse.api.commands import as_fit, own_cases
+from obverse.api.commands import as_fit
 from obverse.api.result import Fit
-from obverse.core.arrays import Matrix
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
+from obverse.core.words import listed
 from obverse.formats.files import FilePath, as_path, write_atomically
-from obverse.reporting import page, series, summary
-from obverse.reporting.answers import span
+from obverse.methods.partial.alternation import own_cases
+from obverse.reporting import page, series
 from obverse.reporting.content import Content
 
 _SECONDS = 120.0
@@ -57,9 +54,8 @@ def report(
     if observations is not None:
         cases = own_cases(fit.record, fit.cases_from(observations))
         # A sampler that was prepared without the cases has not been tested on them.
-        fit = copy(fit)
-        fit.observations, fit._plausible = cases, None
-    content = _known(fit)
+        fit = Fit(fit.record, fit.reading, cases, fit.holdout, fit._solver)
+    content = Content.of(fit.record, fit.holdout)
     parts = _parts(fit)
     for done, (part, add) in enumerate(parts.items()):
         try:
@@ -69,25 +65,6 @@ def report(
             content.omitted[part] = str(error)
     write_atomically(path, page.full_page(content))
     return Report(path, content.omitted)
-
-
-def notebook_html(fit: Fit) -> str:
-    """Return what a notebook shows for a fit. It solves nothing, and holds no script."""
-    return page.fragment(_known(fit))
-
-
-def _known(fit: Fit) -> Content:
-    record = fit.record
-    _, meaning, work, *_ = summary.describe_fit(record).splitlines()
-    notes = [" ".join(summary.local_lines(record)), *summary.estimate_lines(record)]
-    if record.unexplained:
-        notes.append(
-            f"No feature favours the edits in {summary.listed(record.unexplained)}. "
-            "What they have in common may be a feature that the model lacks."
-        )
-    holdout = str(fit.holdout) if fit.holdout else ""
-    digits = summary.safe_digits(record)
-    return Content(record, meaning, work, list(filter(None, notes)), digits, holdout)
 
 
 def _parts(fit: Fit) -> dict[str, Callable[[Content, Fit, float], None]]:
@@ -109,31 +86,17 @@ def _add_ranges(content: Content, fit: Fit, seconds: float) -> None:
         _require_study(fit)
     content.ranges = ranges = fit.ranges(seconds)
     content.reference = ranges.reference
-    content.spans = {name: span(*ends) for name, ends in ranges.items()}
-    if ranges.reference is not None and (ends := ranges[ranges.reference])[0] < ends[1]:
-        content.spans |= {ranges.reference: "{:.4g} or {:.4g}".format(*ends)}
+    content.spans = {name: ranges.span(name) for name in ranges}
     content.range_notes = [
         f"Ranges: {ranges.meaning}",
-        *(f"The data cannot tell apart: {summary.listed(group)}." for group in ranges.inseparable),
+        *(f"The data cannot tell apart: {listed(group)}." for group in ranges.inseparable),
     ]
 
 
 def _add_samples(content: Content, fit: Fit, seconds: float) -> None:
     content.samples = fit.sample(series.sample_count(len(fit.feature_names)), time_limit=seconds)
     content.samples_are_tested = fit.observations is not None
-    content.cuts = _sampler_cuts(fit)
-
-
-def _sampler_cuts(fit: Fit) -> Matrix | None:
-    """Sampling finds rivals on every side, where the fit kept only those that it met."""
-    from obverse.insight.uniform import Walk
-
-    assert fit._plausible is not None
-    walk, axes = fit._plausible.source, fit._plausible.frame.axes
-    # Cuts within a subspace say nothing of the weights outside it.
-    if not isinstance(walk, Walk) or walk.rows.shape[1] != len(fit.feature_names):
-        return None
-    return np.asarray(np.linalg.solve(axes, walk.rows.T).T, float)
+    content.cuts = fit._analysis.plausible(fit._settings(seconds)).cuts()
 
 
 def _add_shares(content: Content, fit: Fit, seconds: float) -> None:
@@ -143,8 +106,7 @@ def _add_shares(content: Content, fit: Fit, seconds: float) -> None:
 def _add_integers(content: Content, fit: Fit, seconds: float) -> None:
     _require_study(fit)
     content.integers = integers = fit.integer_weights(seconds)
-    # The text is a title, indented rows, and then what the solver's gaps must be.
-    content.integer_notes = [line for line in repr(integers).splitlines()[1:] if line[:1] != " "]
+    content.integer_notes = integers.notes()
 
 
 def _add_conflict(content: Content, fit: Fit, seconds: float) -> None:

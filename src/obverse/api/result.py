@@ -3,27 +3,31 @@
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from obverse.api import frames
 from obverse.api.facts import Facts
 from obverse.core.arrays import Matrix, Vector, as_weights
 from obverse.core.batch import as_observations
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
+from obverse.core.plan import Plan
 from obverse.core.problem import Problem
 from obverse.core.record import FitRecord
 from obverse.core.settings import Settings
 from obverse.core.solver import Solver
-from obverse.evaluation.score import Holdout, Score, score
+from obverse.evaluation.predict import predict
+from obverse.evaluation.score import score
+from obverse.evaluation.weights import Weights
+from obverse.formats.features.rules import Reading
 from obverse.formats.files import FilePath, as_path
-from obverse.formats.saved.fit_file import Reading, write_fit
+from obverse.formats.saved.fit_file import write_fit
 from obverse.methods.partial.alternation import completed
-from obverse.reporting import summary
+from obverse.reporting import frames, summary
 from obverse.reporting.answers import (
     Confidence,
     Explanation,
@@ -34,15 +38,18 @@ from obverse.reporting.answers import (
     Ranges,
     TradeOff,
 )
-from obverse.reporting.prediction import Prediction, solve_under
+from obverse.reporting.prediction import Prediction
+from obverse.reporting.score import Holdout, Score
 from obverse.solvers.backends import check
 from obverse.studies.models import FeatureSource, read_study
-from obverse.studies.new_files import problem_to_solve, sense_and_rules
+from obverse.studies.new_files import problem_to_solve, problems_to_solve, sense_and_rules
 
 if TYPE_CHECKING:
-    from obverse.insight.plausible import Plausible
+    from obverse.insight.analysis import Analysis
     from obverse.mcmc import Average
 
+# How long `explain` may seek a rival for a case that has none.
+_EXPLAIN_SECONDS = 10.0
 # A prediction's confidence may take this many seconds, or the time of this many solves.
 _CONFIDENCE_SECONDS, _CONFIDENCE_SOLVES = 3.0, 3
 
@@ -62,8 +69,6 @@ class Fit(Facts):
         self.record = record
         self.reading = reading
         self.observations = observations
-        self._plausible: Plausible | None = None
-        self._samples: Matrix = np.empty((0, len(record.theta)))
 
     @property
     def conflict(self) -> tuple[str, ...]:
@@ -97,12 +102,12 @@ class Fit(Facts):
         solve_limit: float | None = None,
     ) -> Score:
         """Set predictions against some decisions, under this fit's weights or under other ones."""
-        theta = (
-            self.theta if weights is None else as_weights(weights, self.feature_names, "weights")
-        )
+        scored = self._weights
+        if weights is not None:
+            scored = replace(scored, theta=as_weights(weights, self.feature_names, "weights"))
         settings = Settings(budget=self._budget(time_limit, solve_limit), workers=workers)
         cases = completed(self.cases_from(observations), self.record)
-        return score(self.record, self.reading, theta, cases, settings)
+        return Score(**vars(score(scored, cases, settings)))
 
     def predict(
         self,
@@ -127,15 +132,13 @@ class Fit(Facts):
         )
         budget = Budget.starting_now(time_limit, solve_limit, chosen)
         began = time.monotonic()
-        prediction = solve_under(self.record, self.reading, prepared, budget)
+        prediction = Prediction.of(predict(self._weights, prepared, budget), prepared, self.weights)
         if not confidence:
             return prediction
-        from obverse.insight import questions as asking
-
         allowance = max(_CONFIDENCE_SECONDS, _CONFIDENCE_SOLVES * (time.monotonic() - began))
         budget = replace(budget, deadline=min(budget.deadline, time.monotonic() + allowance))
         try:
-            sure = asking.confidence(self, prepared, prediction, budget)
+            sure = self._confidence(prepared, prediction, budget)
         except InputError as error:
             return replace(prediction, doubt=str(error))
         return replace(prediction, confidence=sure)
@@ -154,49 +157,55 @@ class Fit(Facts):
         self, problem: Problem | Observation | FilePath, *, time_limit: float | None = None
     ) -> Confidence:
         """Return the share of plausible weights that make the predicted decision, from 0 to 1."""
-        from obverse.insight import questions as asking
-
         prepared = problem_to_solve(problem, self.reading, None)
         prediction = self.predict(prepared, time_limit=time_limit)
-        return asking.confidence(self, prepared, prediction, self._budget(time_limit))
+        return self._confidence(prepared, prediction, self._budget(time_limit))
 
     def next_question(self, candidates: Iterable[Problem | FilePath]) -> Question:
         """Return the candidate on whose decision the plausible weights disagree most."""
-        from obverse.insight import questions as asking
+        from obverse.insight import questions
 
-        return asking.next_question(self, candidates, self._budget())
+        problems = problems_to_solve(candidates, self.reading)
+        return Question(
+            *questions.next_question(self._analysis, self._weights, problems, self._budget())
+        )
 
     def next_comparison(
         self, candidates: Problem | FilePath | Iterable[Problem | FilePath]
     ) -> Pair:
         """Return two decisions of one problem, between which plausible weights split evenly."""
-        from obverse.insight import questions as asking
+        from obverse.insight import questions
 
-        return asking.next_comparison(self, candidates, self._budget())
+        problems = problems_to_solve(candidates, self.reading)
+        return Pair(
+            *questions.next_comparison(self._analysis, self._weights, problems, self._budget())
+        )
 
     def ranges(self, time_limit: float | None = None, *, workers: int | None = None) -> Ranges:
         """Return each weight's least and greatest consistent value, or else a 95% interval."""
-        from obverse.insight import ranges as determining
+        from obverse.insight.ranges import ranges
 
-        return determining.ranges(self, self._settings(time_limit, workers=workers))
+        settings = self._settings(time_limit, workers=workers)
+        return Ranges.of(ranges(self._analysis, settings), self.record.local)
 
     def trade_off(self, one: str, other: str, time_limit: float | None = None) -> TradeOff:
         """Return the range of how many units of the `other` feature a unit of `one` is worth."""
-        from obverse.insight import ranges as determining
+        from obverse.insight.ranges import trade_off
 
-        return determining.trade_off(self, one, other, self._settings(time_limit))
+        found = trade_off(self._analysis, one, other, self._settings(time_limit))
+        return TradeOff.of((one, other), *found, self.record.local)
 
     def integer_weights(self, time_limit: float | None = None) -> IntegerWeights:
         """Return small whole numbers that are proved to reproduce every decision."""
-        from obverse.insight import ranges as determining
+        from obverse.insight.whole_numbers import integer_weights
 
-        return determining.integer_weights(self, self._settings(time_limit))
+        return IntegerWeights.of(integer_weights(self._analysis, self._settings(time_limit)))
 
     def sample(self, n: int = 1000, seed: int = 0, time_limit: float | None = None) -> Matrix:
         """Return `n` rows of plausible weights, from a Markov chain, on this fit's scale."""
-        from obverse.insight import ranges as determining
+        from obverse.insight.analysis import sample
 
-        return determining.sample(self, n, self._settings(time_limit, seed=seed))
+        return sample(self._analysis, n, self._settings(time_limit, seed=seed))
 
     def average(
         self,
@@ -206,9 +215,9 @@ class Fit(Facts):
         time_limit: float | None = None,
     ) -> "Average":
         """Average a function of plausible weights, until its 95% interval is within `precision`."""
-        from obverse.insight import ranges as determining
+        from obverse.insight.analysis import average
 
-        return determining.average(self, function, precision, self._settings(time_limit, seed=seed))
+        return average(self._analysis, function, precision, self._settings(time_limit, seed=seed))
 
     def importance(self) -> Importance:
         """Return each feature's Shapley share of the decisions that beat all their known rivals."""
@@ -223,9 +232,11 @@ class Fit(Facts):
 
     def explain(self, case: str | int, alternative: Any = None) -> Explanation:
         """Say, feature by feature, why a case's decision beats another, or else its best rival."""
-        from obverse.insight import ranges as determining
+        from obverse.insight.explanation import explain
 
-        return determining.explain(self, case, alternative)
+        decision = alternative.decision if isinstance(alternative, Prediction) else alternative
+        found = explain(self._analysis, case, decision, self._budget(_EXPLAIN_SECONDS))
+        return Explanation.of(*found, self.record)
 
     def cases_from(
         self, study: Iterable[Observation] | FilePath | None, features: FilePath | None = None
@@ -235,11 +246,7 @@ class Fit(Facts):
             return read_study(study, *self.reading_for(study, None, features))
         if features is not None:
             raise InputError("features= applies to a folder. Observations have their own features.")
-        if study is None and (study := self.observations) is None:
-            raise InputError(
-                "This fit was loaded without its observations, so give some: load(path, study)."
-            )
-        return as_observations(study)
+        return self._analysis.cases() if study is None else as_observations(study)
 
     def reading_for(
         self, folder: FilePath, sense: str | None = None, features: FilePath | None = None
@@ -254,50 +261,46 @@ class Fit(Facts):
 
     def weights_frame(self) -> Any:
         """Return a pandas data frame of each feature's `weight`, and any `standard_error`."""
-        return frames.weights_frame(self)
+        return frames.weights_frame(self.weights, self.standard_errors)
 
     def ranges_frame(self, time_limit: float | None = None, *, workers: int | None = None) -> Any:
         """Return `ranges` as a pandas data frame: `weight`, `low`, `high` and `kind` by feature."""
-        return frames.ranges_frame(self, lambda: self.ranges(time_limit, workers=workers))
+        return frames.ranges_frame(self.weights, lambda: self.ranges(time_limit, workers=workers))
 
     def cases_frame(self) -> Any:
         """Return a pandas data frame of each case's `status`, `gap` and any `outlier` chance."""
-        return frames.cases_frame(self)
+        return frames.cases_frame(self.cases)
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `obverse fit --json` prints."""
-        return {
-            "verdict": self.verdict,
-            "weights": self.weights,
-            "solves": int(self.solves),
-            "stopped_by": self.stopped_by,
-            "sense": self.sense,
-            "anchor": self.anchor,
-            "idle": list(self.idle),
-            "method": self.record.method,
-            "iterations": None if self.history is None else len(self.history),
-            "rivals": len(self.record.rivals),
-            "seconds": self.record.seconds,
-            "log_likelihood": self.log_likelihood,
-            "standard_errors": self.standard_errors
-            and {name: summary.finite(error) for name, error in self.standard_errors.items()},
-            "outlier_share": self.outlier_share,
-            "dominant": list(self.dominant),
-            "widest_gap": summary.finite(self._estimate.widest),
-            "local": self.record.local,
-            "unexplained": list(self.unexplained),
-            "conflict": None if self.record.conflict is None else list(self.record.conflict),
-            "holdout": self.holdout and self.holdout.to_dict(),
-            "cases": summary.case_dicts(self.cases, self.feature_names),
-        }
+        return summary.fit_dict(self.record, self.holdout.to_dict() if self.holdout else None)
 
     def _repr_html_(self) -> str:
-        from obverse.api.report import notebook_html
+        from obverse.reporting import page
+        from obverse.reporting.content import Content
 
-        return notebook_html(self)
+        return page.fragment(Content.of(self.record, self.holdout))
 
     def __repr__(self) -> str:
         return summary.describe_fit(self.record) + (f"\n\n{self.holdout}" if self.holdout else "")
+
+    @cached_property
+    def _analysis(self) -> "Analysis":
+        from obverse.insight.analysis import Analysis
+
+        return Analysis(self.record, self.observations)
+
+    @property
+    def _weights(self) -> Weights:
+        return Weights.of(self.record, self.reading.overrides_sense)
+
+    def _confidence(self, problem: Problem, prediction: Prediction, budget: Budget) -> Confidence:
+        from obverse.insight.questions import plausible_decisions
+
+        first = Plan(prediction.decision, prediction.features)
+        found = plausible_decisions(self._analysis, problem, first, budget)
+        tested = self.observations is not None or self.verdict == "inconsistent"
+        return Confidence.of(found, problem, tested)
 
     def _budget(self, time_limit: float | None = None, solve_limit: float | None = None) -> Budget:
         return Budget.starting_now(time_limit, solve_limit, self._solver)

@@ -1,9 +1,6 @@
 """What a fit predicts for a table of new choices or of new trips."""
 
-import csv
-import io
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,37 +8,19 @@ import numpy as np
 from obverse.api.commands import as_fit
 from obverse.api.result import Fit
 from obverse.core.errors import InputError
-from obverse.core.problem import sign_of
-from obverse.formats.files import FilePath, write_atomically
+from obverse.core.plan import sign_of
+from obverse.formats.files import FilePath
 from obverse.formats.tables.choices import read_choice_sets
 from obverse.formats.tables.offers import Roles
 from obverse.formats.tables.table import TableSource, open_table
 from obverse.formats.tables.trips import trip_names
 from obverse.formats.tables.wide import Alternatives
 from obverse.problems.stack import starts_of
+from obverse.reporting.predicted_table import PredictedTable
 from obverse.studies.networks import Network
 from obverse.studies.tables import Names, as_columns, check_columns, gazetteer
 
 _ENDS = (("origin", "destination"), ("from", "to"))
-
-
-@dataclass(frozen=True, repr=False)
-class PredictedTable:
-    """Lists by name, from which a data frame can be made. It prints as CSV."""
-
-    columns: dict[str, list[Any]]
-
-    def save(self, path: FilePath) -> None:
-        write_atomically(path, f"{self}\n")
-
-    def to_dict(self) -> dict[str, list[Any]]:
-        return self.columns
-
-    def __repr__(self) -> str:
-        text = io.StringIO()
-        cells = (map(_as_cell, column) for column in self.columns.values())
-        csv.writer(text, lineterminator="\n").writerows([self.columns, *zip(*cells, strict=True)])
-        return text.getvalue().removesuffix("\n")
 
 
 def predict_choices(
@@ -109,9 +88,3 @@ def predict_trips(
         columns["links"].append([places.links[link] for link in best.decision])
         columns["nodes"].append([places.nodes[n] for n in (origin, *places.head[best.decision])])
     return PredictedTable(columns)
-
-
-def _as_cell(value: Any) -> Any:
-    if isinstance(value, list):
-        return " > ".join(value)
-    return f"{value:.6g}" if isinstance(value, float) else value

@@ -2,16 +2,12 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
-from threading import Event, Thread
+from threading import Event
 
 from obverse.core.errors import InputError
 from obverse.core.solver import Solver
-
-_POLL_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -46,33 +42,16 @@ class Budget:
         """Start the clock on the limit for each solve, for one that takes several steps."""
         return Budget(time.monotonic() + self.seconds(), math.inf, self.cancel, self.solver)
 
+    def extended_since(self, began: float) -> "Budget":
+        """Give back the time that has passed since `began`, on the monotonic clock."""
+        return replace(self, deadline=self.deadline + time.monotonic() - began)
+
     def seconds(self) -> float:
         """Return how long a solve that starts now may take."""
         return max(0.0, min(self.solve_limit, self.deadline - time.monotonic()))
 
     def is_over(self) -> bool:
         return self.cancel.is_set() or self.seconds() == 0
-
-
-@contextmanager
-def interrupting(is_due: Callable[[], bool], interrupt: Callable[[], object]) -> Iterator[None]:
-    """Call `interrupt` while `is_due`, again and again in case the solve had not yet begun.
-
-    A thread keeps watch, since a callback would slow the solve.
-    """
-    done = Event()
-
-    def watch() -> None:
-        while not done.wait(_POLL_SECONDS):
-            if is_due():
-                interrupt()
-
-    (watcher := Thread(target=watch, daemon=True)).start()
-    try:
-        yield
-    finally:
-        done.set()
-        watcher.join()
 
 
 def _seconds(limit: float | None, what: str) -> float:

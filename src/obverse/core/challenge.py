@@ -11,8 +11,9 @@ import numpy as np
 from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-from obverse.core.problem import ROUNDOFF, Plan, Problem, denoised, sign_of
+from obverse.core.plan import Plan, sign_of
 from obverse.core.rivals import Rivals
+from obverse.core.tolerances import ROUNDOFF, denoised
 
 # This many cases are enough to guess the sizes of the features.
 _SAMPLE = 2000
@@ -116,7 +117,7 @@ class Challenger:
 
     def run(self, cases: Indices, query: Query, tactic: Any, budget: Budget) -> Outcome:
         (case,) = cases
-        problem: Problem = self.problems[case]
+        problem = self.problems[case]
         response = problem.solve(sign_of(problem.sense) * query.cost, budget)
         if response.status == "infeasible":
             raise InputError("The solver finds no feasible decision, although one was observed.")

@@ -11,7 +11,8 @@ from obverse.core.budget import Budget
 from obverse.core.challenge import Challenger, Outcome, Query
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.core.problem import Plan, Problem, Response, sign_of
+from obverse.core.plan import Plan, Response, sign_of
+from obverse.core.problem import Problem
 from obverse.core.rivals import Rivals
 
 
@@ -21,6 +22,7 @@ class Comparison(Problem):
     def __init__(self, observation: Observation) -> None:
         self.problem, self.plans = observation.problem, (observation.plan, *observation.rejected)
         self.feature_names, self.sense = self.problem.feature_names, self.problem.sense
+        self.path = self.problem.path
         differences = [self.difference(plan, observation.plan) for plan in observation.rejected]
         self.change, self.error = map(np.array, zip(*differences, strict=True))
 

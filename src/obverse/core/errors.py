@@ -1,6 +1,6 @@
 """Refusals of what the user gave."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -13,3 +13,10 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     by_folded = {candidate.casefold(): candidate for candidate in known}
     close = get_close_matches(name.casefold(), by_folded, n=1)
     return f" Did you mean '{by_folded[close[0]]}'?" if close else ""
+
+
+def place_of(name: str, names: Sequence[str], kind: str) -> int:
+    """Return where one of a fit's features or cases stands."""
+    if name not in names:
+        raise InputError(f"The fit has no {kind} '{name}'.{did_you_mean(str(name), names)}")
+    return names.index(name)

@@ -8,7 +8,8 @@ import numpy as np
 
 from obverse.core.arrays import Vector, as_vector
 from obverse.core.errors import InputError
-from obverse.core.problem import Plan, Problem
+from obverse.core.plan import Plan
+from obverse.core.problem import Problem
 
 
 class Observation:

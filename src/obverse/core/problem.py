@@ -4,61 +4,19 @@ A new kind of problem needs `admit` and `solve`. To be fitted faster than by sol
 it also brings its own `Challenger`.
 """
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from obverse.core.arrays import Matrix, Vector
+from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.budget import Budget
-from obverse.core.errors import InputError
-
-if TYPE_CHECKING:
-    from obverse.core.challenge import Challenger
-
-Sense = Literal["min", "max"]
-SolveStatus = Literal["optimal", "unproved", "unbounded", "outside", "infeasible"]
-
-# Relative error of a short sum of floats, with room to spare.
-ROUNDOFF = 1e-14
-
-
-def as_sense(sense: str) -> Sense:
-    if sense not in ("min", "max"):
-        raise InputError(f"The sense must be 'min' or 'max', not {sense!r}.")
-    return "min" if sense == "min" else "max"
-
-
-def sign_of(sense: Sense) -> float:
-    """Return the factor that turns an objective in this sense into one to minimise."""
-    return 1.0 if sense == "min" else -1.0
-
-
-@dataclass(slots=True)
-class Plan:
-    """A feasible decision, in its problem's own form, and its features."""
-
-    decision: Any
-    features: Vector
-
-
-@dataclass(frozen=True, slots=True)
-class Response:
-    """What a solve found and, apart from that, what it proved.
-
-    `plan` is the best decision found, if any. `gap` is a proved bound on how much better the
-    optimum can be. An unbounded solve gives the features of an improving `ray`. So does one whose
-    weights are "outside" the problem's limits, for which `cause` names what has a negative cost.
-    """
-
-    status: SolveStatus
-    plan: Plan | None = None
-    gap: float = math.inf
-    ray: Vector | None = None
-    cause: str = ""
+from obverse.core.challenge import Challenger
+from obverse.core.errors import InputError, did_you_mean
+from obverse.core.plan import Plan, Response, Sense
+from obverse.core.tolerances import ROUNDOFF, denoised
 
 
 class Problem(ABC):
@@ -78,6 +36,8 @@ class Problem(ABC):
     # For a modelling tool's model: the link to its variables, and why it gave no decision.
     adapter: Any = None
     undecided: str = ""
+    # The file that it was read from, if any.
+    path: Path | None = None
 
     @abstractmethod
     def admit(self, decision: Any) -> Plan:
@@ -127,14 +87,16 @@ class Problem(ABC):
         return id(self)
 
     @classmethod
-    def challenger(cls, problems: Sequence[Any], observed: Sequence[Plan]) -> "Challenger":
+    def challenger(cls, problems: Sequence[Any], observed: Sequence[Plan]) -> Challenger:
         """Return the search for rivals over cases of this kind with the same feature names."""
-        from obverse.core.challenge import Challenger
-
         return Challenger(problems, observed)
 
 
-def denoised(change: Matrix, error: Matrix) -> tuple[Matrix, Matrix]:
-    """Set to zero each change that is within its error, and that error with it."""
-    real = np.abs(change) > error
-    return change * real, error * real
+def columns_of(problem: Problem, feature_names: Sequence[str]) -> Indices:
+    """Return where each of the problem's features stands in `feature_names`."""
+    position = {name: index for index, name in enumerate(feature_names)}
+    for name in problem.feature_names:
+        if name not in position:
+            hint = did_you_mean(name, feature_names)
+            raise InputError(f"The fit has no weight for the feature '{name}'.{hint}")
+    return np.array([position[name] for name in problem.feature_names], dtype=np.intp)

@@ -8,7 +8,7 @@ import numpy as np
 
 from obverse.core.allowed import Allowed
 from obverse.core.arrays import Indices, Matrix, Vector
-from obverse.core.problem import Sense
+from obverse.core.plan import Sense
 from obverse.core.rivals import Rivals
 
 Verdict = Literal["exact", "tied", "inconsistent", "stopped"]

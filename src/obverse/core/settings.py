@@ -1,6 +1,5 @@
 """What a user asks of a fit, whatever the method."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
@@ -48,18 +47,3 @@ class Settings:
             raise InputError(f"The seed must be a whole number, 0 or more, not {self.seed!r}.")
         if self.within is not None:
             check_share(self.within, "within")
-
-
-def worker_count(workers: int | None, thread_safe: bool) -> int:
-    """Return how many solves run at once."""
-    if workers is None:
-        if not thread_safe:
-            return 1
-        return (
-            len(os.sched_getaffinity(0))
-            if hasattr(os, "sched_getaffinity")
-            else os.cpu_count() or 1
-        )
-    if not isinstance(workers, Integral) or workers < 1:
-        raise InputError(f"workers must be a whole number, 1 or more, not {workers!r}.")
-    return int(workers)

@@ -7,11 +7,12 @@ import numpy as np
 
 from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.batch import Batch
+from obverse.core.problem import columns_of
 from obverse.core.record import Cases, CaseStatus, FitRecord, StopReason, Verdict
 from obverse.engine.nearest import Nearest
 from obverse.engine.region import Region
 from obverse.engine.separator import MOST_POOLED, Referee
-from obverse.engine.study import Study, columns_of
+from obverse.engine.study import Study
 
 # Each test of a sign costs a centre, so past this many the most influential feature serves.
 _SIGN_TESTS = 12

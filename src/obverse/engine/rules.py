@@ -12,7 +12,7 @@ import numpy as np
 from obverse.core.allowed import Allowed
 from obverse.core.arrays import Mask, Matrix, Vector
 from obverse.core.errors import InputError
-from obverse.core.problem import ROUNDOFF
+from obverse.core.tolerances import ROUNDOFF
 from obverse.core.weight_rules import WeightRules
 
 _MOST_CELLS = 20_000_000

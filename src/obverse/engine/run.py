@@ -10,12 +10,12 @@ from threadpoolctl import ThreadpoolController
 
 from obverse.core.observation import Observation
 from obverse.core.record import FitRecord, StopReason, Verdict
-from obverse.core.settings import Settings, worker_count
+from obverse.core.settings import Settings
 from obverse.engine.record import record
 from obverse.engine.region import Region
 from obverse.engine.separator import Referee, Stop
 from obverse.engine.study import Study
-from obverse.runtime.workers import Workers
+from obverse.runtime.workers import Workers, worker_count
 
 # BLAS's own threads would fight the solver's for the cores, and vary the rounding.
 _LIBRARIES = ThreadpoolController()

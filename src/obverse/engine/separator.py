@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import chain, starmap
 
 import numpy as np
@@ -94,7 +93,7 @@ class Referee:
         began, budget = time.monotonic(), self._workers.budget
         if not budget.expired:
             self.study.load()
-        self._workers.budget = replace(budget, deadline=budget.deadline + time.monotonic() - began)
+        self._workers.budget = budget.extended_since(began)
 
     def take_up(self, cost: Vector) -> None:
         """Turn to new weights, about which nothing is proved yet."""

@@ -14,23 +14,14 @@ from obverse.core.batch import Batch, Lazy, as_observations, case_names
 from obverse.core.budget import Budget
 from obverse.core.challenge import Challenger, Outcome, Query
 from obverse.core.comparison import as_posed
-from obverse.core.errors import InputError, did_you_mean
+from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.core.problem import Problem, sign_of
+from obverse.core.plan import sign_of
+from obverse.core.problem import columns_of
 from obverse.core.rivals import Rivals
 
 MAX_FEATURES = 5_000
 _FIRST_BATCH = 32
-
-
-def columns_of(problem: Problem, feature_names: Sequence[str]) -> Indices:
-    """Return where each of the problem's features stands in `feature_names`."""
-    position = {name: index for index, name in enumerate(feature_names)}
-    for name in problem.feature_names:
-        if name not in position:
-            hint = did_you_mean(name, feature_names)
-            raise InputError(f"The fit has no weight for the feature '{name}'.{hint}")
-    return np.array([position[name] for name in problem.feature_names], dtype=np.intp)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """How well weights predict decisions: above all, those that they were not fitted to."""
 
 import time
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -15,21 +15,18 @@ from obverse.core.budget import Budget
 from obverse.core.comparison import as_posed
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.core.problem import sign_of
-from obverse.core.record import FitRecord
+from obverse.core.plan import sign_of
+from obverse.core.problem import Problem, columns_of
 from obverse.core.scalars import check_share
-from obverse.core.settings import Earlier, Settings, worker_count
-from obverse.engine.study import columns_of
-from obverse.evaluation.weights import check_sense
-from obverse.formats.saved.fit_file import Reading
+from obverse.core.settings import Earlier, Settings
+from obverse.evaluation.weights import Weights
 from obverse.methods.catalogue import Fitter
 from obverse.methods.partial.alternation import completed
-from obverse.reporting import summary
-from obverse.runtime.workers import Workers
+from obverse.runtime.workers import Workers, worker_count
 
 
-@dataclass(frozen=True, repr=False)
-class Score:
+@dataclass(frozen=True)
+class Accuracy:
     """Predictions set against decisions. Each figure is a mean that heeds the cases' weights.
 
     `matched` is the share of cases predicted with the observed features. `changed` is the share of
@@ -43,57 +40,29 @@ class Score:
     errors: dict[str, float]
     unsolved: int
 
-    def __repr__(self) -> str:
-        return "\n".join([f"On {summary.counted(self.cases, 'case')}:", *_table({"": self})])
 
+@dataclass(frozen=True)
+class HeldOut:
+    """The cases held out, and the accuracy on them of the weights learned and of today's.
 
-@dataclass(frozen=True, repr=False)
-class Holdout:
-    """The score on some cases of weights that were fitted to the others, and of today's weights."""
+    `start` is the fit to the other cases, if a fit of them all can start from it.
+    """
 
     names: tuple[str, ...]
-    latest: bool
-    learned: Score
-    today: Score | None
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"names": list(self.names)}
-
-    def __repr__(self) -> str:
-        cases = summary.counted(len(self.names), "case")
-        which = f"the latest {cases}" if self.latest else f"{cases} drawn at random"
-        scores = {"learned": self.learned} | ({"today": self.today} if self.today else {})
-        return "\n".join(
-            [f"Held out: {which}, under weights fitted to the others", *_table(scores)]
-        )
-
-
-def _table(scores: dict[str, Score]) -> list[str]:
-    first, each = next(iter(scores.values())), scores.values()
-    rows = {"": list(scores), "matched exactly": [f"{score.matched:.1%}" for score in each]}
-    if first.changed is not None:
-        rows["assignments changed"] = [f"{score.changed or 0:.1%}" for score in each]
-    if any(score.unsolved for score in each):
-        rows["not solved"] = [f"{score.unsolved:,}" for score in each]
-    for name in list(first.errors)[: summary.MOST_ROWS]:
-        rows[f"mean error in {name}"] = [f"{score.errors.get(name, np.nan):.4g}" for score in each]
-    width = max(map(len, rows))
-    lines = (
-        f"  {label:<{width}}" + "".join(f"{cell:>11}" for cell in rows[label]) for label in rows
-    )
-    return [line for line in lines if line.strip()]
+    learned: Accuracy
+    today: Accuracy | None
+    start: Earlier | None
 
 
 def hold_out(
     run: Fitter,
     cases: Sequence[Observation],
     settings: Settings,
-    reading: Reading,
+    overrides_sense: bool,
     share: float,
     latest: bool,
     today: Any,
-) -> tuple[Holdout, Earlier | None]:
-    """Return the scores, and the fit behind them if a fit of all the cases can start from it."""
+) -> HeldOut:
     seen, unseen = _split(cases, share, latest, settings.seed)
     kinds = dict.fromkeys(case.problem.feature_names for case in (*seen, *unseen))
     names = tuple(dict.fromkeys(chain(*kinds)))
@@ -104,15 +73,14 @@ def hold_out(
     record = run(seen, blind)
     if record.stopped_by == "interrupted":
         raise KeyboardInterrupt
-    unseen = list(completed(unseen, record))
-    learned, present = (
-        None if weights is None else score(record, reading, weights, unseen, settings)
-        for weights in (record.theta, theta)
-    )
-    assert learned is not None
-    held_out = Holdout(tuple(case_names(unseen)), latest, learned, present)
+    unseen, weights = list(completed(unseen, record)), Weights.of(record, overrides_sense)
     costly = record.history is None and seen[0].problem.interruptible
-    return held_out, Earlier(replace(record, clearance=None), seen) if costly else None
+    return HeldOut(
+        tuple(case_names(unseen)),
+        score(weights, unseen, settings),
+        None if theta is None else score(replace(weights, theta=theta), unseen, settings),
+        Earlier(replace(record, clearance=None), seen) if costly else None,
+    )
 
 
 def _split(
@@ -133,21 +101,17 @@ def _split(
         return part(order[:-count]), part(order[-count:])
 
 
-def score(
-    record: FitRecord,
-    reading: Reading,
-    theta: Vector,
-    observations: Sequence[Observation],
-    settings: Settings,
-) -> Score:
-    """Solve each case from nothing under `theta`, which weighs the features of `record`."""
-    names, cases = record.feature_names, list(as_posed(observations))
-    for case in observations:
-        check_sense(case.problem, record, reading, "A case")
-    leaders = {case.problem.feature_names: case.problem for case in cases}
-    columns = {own: columns_of(problem, names) for own, problem in leaders.items()}
-    cost = sign_of(record.sense) * theta
-    tasks = (partial(_predict, case, cost[columns[case.problem.feature_names]]) for case in cases)
+def score(weights: Weights, observations: Sequence[Observation], settings: Settings) -> Accuracy:
+    """Solve each case from nothing, and compare the decision with the observed one."""
+    names, cases = weights.names, list(as_posed(observations))
+
+    def kind(problem: Problem) -> Hashable:
+        return problem.feature_names, problem.sense, problem.path is None
+
+    leaders = {kind(case.problem): case.problem for case in cases}
+    costs = {key: weights.cost_for(problem, "A case") for key, problem in leaders.items()}
+    columns = {each.feature_names: columns_of(each, names) for each in leaders.values()}
+    tasks = (partial(_predict, case, costs[kind(case.problem)]) for case in cases)
     interruptible = all(case.problem.interruptible for case in cases)
     count = worker_count(settings.workers, interruptible)
     errors, changed, shown = np.zeros(len(names)), 0.0, 0.0
@@ -163,7 +127,7 @@ def score(
             errors[columns[case.problem.feature_names]] += case.weight * np.abs(change)
             if share is not None:
                 changed, shown = changed + case.weight * share, shown + case.weight
-    return Score(
+    return Accuracy(
         len(cases),
         matched / sum(case.weight for case in cases),
         changed / shown if shown else None,

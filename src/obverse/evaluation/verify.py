@@ -2,9 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -13,15 +11,12 @@ from obverse.core.batch import case_names
 from obverse.core.budget import Budget
 from obverse.core.comparison import as_posed
 from obverse.core.observation import Observation
-from obverse.core.problem import Response, sign_of
-from obverse.core.record import Cases, CaseStatus, FitRecord, Progress, Verdict
-from obverse.core.settings import Settings, worker_count
-from obverse.core.solver import TITLES
-from obverse.engine.study import columns_of
-from obverse.evaluation.weights import weights_for
-from obverse.formats.saved.fit_file import Reading
-from obverse.reporting import summary
-from obverse.runtime.workers import Workers
+from obverse.core.plan import Response, sign_of
+from obverse.core.problem import columns_of
+from obverse.core.record import Cases, CaseStatus, FitRecord, Progress
+from obverse.core.settings import Settings
+from obverse.evaluation.weights import Weights
+from obverse.runtime.workers import Workers, worker_count
 
 _EPSILON = np.finfo(float).eps
 
@@ -29,65 +24,14 @@ _EPSILON = np.finfo(float).eps
 _Outcome = tuple[CaseStatus, float, Vector | None]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Verification:
-    """How each case fares when solved afresh. `verdict` and `weights` are those of the fit.
-
-    `disagreements` names the cases that the fit proved with one solver and that fail with the other
-    of the two `solvers`.
-    """
-
-    verdict: Verdict
-    weights: dict[str, float]
-    cases: Cases
-    solves: int
-    solvers: tuple[str, str] = ("highs", "highs")
-    disagreements: tuple[str, ...] = ()
-
-    @property
-    def passed(self) -> bool:
-        """Whether every case is reproduced or, for a `tied` fit, at least proved optimal."""
-        accepted = {"reproduced", "tied"} if self.verdict == "tied" else {"reproduced"}
-        return set(self.cases.statuses) <= accepted
-
-    def __bool__(self) -> bool:
-        return self.passed
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return what `obverse verify --json` prints."""
-        return {
-            "passed": self.passed,
-            "verdict": self.verdict,
-            "weights": self.weights,
-            "solves": self.solves,
-            "solver": self.solvers[1],
-            "disagreements": list(self.disagreements),
-            "cases": summary.case_dicts(self.cases, list(self.weights)),
-        }
-
-    def __repr__(self) -> str:
-        reproduced = list(self.cases.statuses).count("reproduced")
-        tally = f"{reproduced:,} of {summary.counted(len(self.cases), 'decision')}"
-        head = [
-            f"Verification {'passed' if self.passed else 'failed'}",
-            f"Solving from nothing reproduces {tally}. The fit's verdict is {self.verdict}.",
-        ]
-        first, second = (TITLES.get(name, name) for name in self.solvers)
-        if self.disagreements:
-            head.append(f"{second} disagrees with {first} on {summary.listed(self.disagreements)}.")
-            head.append("That points to numbers at the edge of their tolerances, such as a big-M.")
-        elif first != second and self.passed:
-            head.append(f"{second} agrees with {first}.")
-        return summary.paragraphs(head, summary.case_lines(self.cases, list(self.weights)))
-
-
 def solve_afresh(
-    record: FitRecord, reading: Reading, observations: Sequence[Observation], settings: Settings
-) -> Verification:
+    weights: Weights, observations: Sequence[Observation], settings: Settings
+) -> tuple[Cases, int]:
+    """Return how each case fares, and the number of solves."""
     names = case_names(observations)
     problems = [observation.problem for observation in observations]
     costs = [
-        sign_of(record.sense) * weights_for(problem, record, reading, f"Case '{name}'")
+        weights.cost_for(problem, f"Case '{name}'")
         for name, problem in zip(names, problems, strict=True)
     ]
     count = worker_count(settings.workers, all(problem.thread_safe for problem in problems))
@@ -105,19 +49,15 @@ def solve_afresh(
             status, gaps[index], change = outcome or ("unproved", math.inf, None)
             statuses.append(status)
             if change is not None:
-                rivals[index] = np.zeros(len(record.theta))
-                rivals[index][columns_of(problems[index], record.feature_names)] = change
+                rivals[index] = np.zeros(len(weights.names))
+                rivals[index][columns_of(problems[index], weights.names)] = change
             proved += status in ("reproduced", "tied")
             solves += outcome is not None
             report(Progress(len(names), proved, solves, 0))
-    weights = dict(zip(record.feature_names, record.theta.tolist(), strict=True))
-    cases = Cases(names, statuses, gaps, rivals, [None] * len(names))
-    solvers = record.solver or "highs", settings.budget.solver.name or "highs"
-    disputed = _disputed(record, observations, cases) if solvers[0] != solvers[1] else ()
-    return Verification(record.verdict, weights, cases, solves, solvers, disputed)
+    return Cases(names, statuses, gaps, rivals, [None] * len(names)), solves
 
 
-def _disputed(
+def disputed(
     record: FitRecord, observations: Sequence[Observation], cases: Cases
 ) -> tuple[str, ...]:
     if not (

@@ -6,7 +6,8 @@ import numpy as np
 
 from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.budget import Budget
-from obverse.core.problem import Plan, Problem, sign_of
+from obverse.core.plan import Plan, sign_of
+from obverse.core.problem import Problem
 from obverse.insight.uniform import outlying
 
 # The search ends after this many solves in a row find nothing new.

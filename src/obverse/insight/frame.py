@@ -4,7 +4,7 @@ import numpy as np
 
 from obverse.core.arrays import Matrix, Vector
 from obverse.core.errors import InputError
-from obverse.core.problem import sign_of
+from obverse.core.plan import sign_of
 from obverse.core.record import FitRecord
 from obverse.engine.rules import Rules
 from obverse.engine.space import Space

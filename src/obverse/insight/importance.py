@@ -8,7 +8,7 @@ import numpy as np
 from obverse import discrete
 from obverse.core.arrays import Matrix, Vector
 from obverse.core.errors import InputError
-from obverse.core.problem import sign_of
+from obverse.core.plan import sign_of
 from obverse.core.record import FitRecord
 from obverse.engine.study import Study
 

@@ -70,6 +70,13 @@ class Plausible:
                 self.source = refined(Consistent(frame, referee), settings.budget)
                 self._is_cheap = referee is not None and bool(referee.study.batched.all())
 
+    def cuts(self) -> Matrix | None:
+        """Sampling finds rivals on every side, where the fit kept only those that it met."""
+        # Cuts within a subspace say nothing of the weights outside it.
+        if not isinstance(self.source, Walk) or self.source.rows.shape[1] != len(self.frame.names):
+            return None
+        return np.asarray(np.linalg.solve(self.frame.axes, self.source.rows.T).T, float)
+
     @contextmanager
     def chain(self, settings: Settings, checked: bool = True) -> Iterator[Draw]:
         """Yield a function that draws weights on the scale of the fit's.

@@ -19,7 +19,8 @@ import numpy as np
 
 from obverse.core.arrays import Vector
 from obverse.core.errors import InputError
-from obverse.core.problem import Problem, Sense
+from obverse.core.plan import Sense
+from obverse.core.problem import Problem
 
 
 class Adapter(ABC):

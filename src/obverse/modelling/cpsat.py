@@ -11,7 +11,8 @@ from ortools.sat.python import cp_model, cp_model_helper
 
 from obverse.core.arrays import Vector
 from obverse.core.errors import InputError
-from obverse.core.problem import Problem, Sense
+from obverse.core.plan import Sense
+from obverse.core.problem import Problem
 from obverse.modelling.adapter import foreign, not_an_expression
 from obverse.modelling.cpsat_problem import CpSatProblem
 from obverse.modelling.linear import LinearAdapter, Matrices, ModelMilp, Terms, sparse_rows

@@ -21,13 +21,14 @@ import numpy as np
 from ortools.sat.python import cp_model
 
 from obverse.core.arrays import Vector
-from obverse.core.budget import Budget, interrupting
+from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-from obverse.core.problem import ROUNDOFF
+from obverse.core.tolerances import ROUNDOFF
 from obverse.modelling.native import Finding, NativeProblem, Request, broken
 from obverse.problems.milp import Milp
 from obverse.problems.milp.points import MilpPlan
 from obverse.problems.milp.solve import Objective, weighted_columns
+from obverse.runtime.watchdog import interrupting
 
 # The objective stays below 2 to this power, so that floats hold each of its values exactly.
 _OBJECTIVE_BITS = 48

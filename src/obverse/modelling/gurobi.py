@@ -11,7 +11,8 @@ from scipy.sparse import csr_array
 
 from obverse.core.arrays import Vector
 from obverse.core.errors import InputError
-from obverse.core.problem import Problem, Sense
+from obverse.core.plan import Sense
+from obverse.core.problem import Problem
 from obverse.modelling.adapter import foreign, nonlinear, not_an_expression
 from obverse.modelling.gurobi_problem import GurobiProblem, other_constraints
 from obverse.modelling.linear import LinearAdapter, Matrices, ModelMilp, Terms, row_limits

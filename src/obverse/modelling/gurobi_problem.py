@@ -13,12 +13,13 @@ import numpy as np
 from gurobipy import GRB
 
 from obverse.core.arrays import Vector
-from obverse.core.budget import Budget, interrupting
+from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.modelling.native import Finding, NativeProblem, Request, broken
 from obverse.problems.milp import Milp
 from obverse.problems.milp.points import SOLVER_SLACK, MilpPlan, tidied
 from obverse.problems.milp.solve import Objective, leak
+from obverse.runtime.watchdog import interrupting
 from obverse.solvers.gurobi import environment
 
 _PARAMETERS = {

@@ -11,7 +11,8 @@ from scipy.sparse import csr_array
 
 from obverse.core.arrays import Vector, share_apart
 from obverse.core.errors import InputError
-from obverse.core.problem import Problem, Sense
+from obverse.core.plan import Sense
+from obverse.core.problem import Problem
 from obverse.modelling.adapter import Adapter
 from obverse.modelling.decisions import as_decision
 from obverse.problems.milp import Milp

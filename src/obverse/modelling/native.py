@@ -14,8 +14,10 @@ from obverse.core.arrays import Indices, Vector
 from obverse.core.budget import Budget
 from obverse.core.challenge import Challenger, Outcome, Query
 from obverse.core.errors import InputError
-from obverse.core.problem import ROUNDOFF, Plan, Problem, Response, SolveStatus, sign_of
+from obverse.core.plan import Plan, Response, SolveStatus, sign_of
+from obverse.core.problem import Problem
 from obverse.core.rivals import Rivals
+from obverse.core.tolerances import ROUNDOFF
 from obverse.problems.milp import Milp
 from obverse.problems.milp.admission import refusal
 from obverse.problems.milp.completion import CompletedPlan

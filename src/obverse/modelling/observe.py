@@ -7,7 +7,8 @@ from obverse.core.arrays import as_names
 from obverse.core.batch import collector_paused
 from obverse.core.errors import InputError, did_you_mean
 from obverse.core.observation import Observation
-from obverse.core.problem import Problem, as_sense
+from obverse.core.plan import as_sense
+from obverse.core.problem import Problem
 from obverse.modelling.adapter import Adapter
 from obverse.modelling.decisions import as_decision, current_decision
 from obverse.modelling.registry import adapter_for, reader_for

@@ -12,7 +12,7 @@ from pyomo.repn import generate_standard_repn
 
 from obverse.core.arrays import Vector
 from obverse.core.errors import InputError
-from obverse.core.problem import Sense
+from obverse.core.plan import Sense
 from obverse.modelling.adapter import foreign, nonlinear, not_an_expression, unsupported
 from obverse.modelling.linear import LinearAdapter, Matrices, Terms, bounds, sparse_rows
 from obverse.modelling.registry import check_model

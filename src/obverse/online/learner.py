@@ -15,18 +15,20 @@ from obverse.core.arrays import Matrix, Vector, as_names
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.core.problem import ROUNDOFF, Plan, Problem, Response, Sense, as_sense, sign_of
+from obverse.core.plan import Plan, Response, Sense, as_sense, sign_of
+from obverse.core.problem import Problem, columns_of
 from obverse.core.rivals import Rivals
 from obverse.core.scalars import require_count
-from obverse.engine.study import columns_of
+from obverse.core.tolerances import ROUNDOFF
+from obverse.evaluation.predict import decided, respond
+from obverse.formats.features.rules import Reading
 from obverse.formats.files import FilePath, as_path
-from obverse.formats.saved.fit_file import Reading
 from obverse.formats.saved.learner_file import read_learner, write_learner
 from obverse.methods.catalogue import paper_method
 from obverse.methods.paper.method import Method
 from obverse.methods.streaming.window import Setup
 from obverse.online.engines import Pooled, Stepped, vars_of
-from obverse.reporting.prediction import Prediction, prediction_from, respond
+from obverse.reporting.prediction import Prediction
 from obverse.studies.new_files import problem_to_solve
 
 MAX_FEATURES = 1_000
@@ -143,8 +145,7 @@ class Learner:
         if response.plan is not None:
             self._names, self.sense, self._engine = names, problem.sense, engine
             self._last = problem, engine, response
-        theta = self.theta[columns_of(problem, names)]
-        return prediction_from(response, problem, theta, names, self._budget())
+        return Prediction.of(decided(response, problem, self._budget()), problem, self.weights)
 
     def update(self, observation: Observation) -> None:
         """Learn from the decision that was taken. If this fails, nothing has changed."""

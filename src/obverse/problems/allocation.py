@@ -11,7 +11,8 @@ from obverse.core.arrays import Indices, Matrix, Vector, as_names, as_numbers, s
 from obverse.core.budget import Budget
 from obverse.core.challenge import BatchChallenger, Challenger, Changes, broken_limit
 from obverse.core.errors import InputError
-from obverse.core.problem import ROUNDOFF, Plan, Response, as_sense, denoised, sign_of
+from obverse.core.plan import Plan, Response, as_sense, sign_of
+from obverse.core.tolerances import ROUNDOFF, denoised
 from obverse.discrete.convexity.ascent import maximize_m_concave
 from obverse.discrete.convexity.ready_made import MConcave, Utility, laminar_allocation, polymatroid
 from obverse.discrete.convexity.valuation import Function, Point, Valuation, as_point

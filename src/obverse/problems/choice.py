@@ -22,7 +22,9 @@ from obverse.core.batch import Batch, Lazy
 from obverse.core.budget import Budget
 from obverse.core.challenge import BatchChallenger, Challenger, Changes
 from obverse.core.errors import InputError
-from obverse.core.problem import ROUNDOFF, Plan, Problem, Response, as_sense, sign_of
+from obverse.core.plan import Plan, Response, as_sense, sign_of
+from obverse.core.problem import Problem
+from obverse.core.tolerances import ROUNDOFF
 from obverse.problems.stack import Stack, typical_sizes
 
 

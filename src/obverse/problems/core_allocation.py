@@ -20,7 +20,9 @@ from obverse.core.arrays import (
 from obverse.core.budget import Budget
 from obverse.core.challenge import BatchChallenger, Challenger, Changes
 from obverse.core.errors import InputError
-from obverse.core.problem import ROUNDOFF, Plan, Problem, Response, as_sense, denoised, sign_of
+from obverse.core.plan import Plan, Response, as_sense, sign_of
+from obverse.core.problem import Problem
+from obverse.core.tolerances import ROUNDOFF, denoised
 from obverse.discrete.answers import TooLarge
 from obverse.discrete.games.core import tightest
 from obverse.discrete.games.set_functions import SetFunction, total

@@ -15,7 +15,9 @@ from obverse.core.arrays import Indices, Matrix, Vector, as_names, as_numbers
 from obverse.core.budget import Budget
 from obverse.core.challenge import BatchChallenger, Challenger, Changes, broken_limit
 from obverse.core.errors import InputError
-from obverse.core.problem import ROUNDOFF, Plan, Problem, Response, as_sense, denoised, sign_of
+from obverse.core.plan import Plan, Response, as_sense, sign_of
+from obverse.core.problem import Problem
+from obverse.core.tolerances import ROUNDOFF, denoised
 from obverse.problems.stack import Stack, starts_of, typical_sizes
 
 

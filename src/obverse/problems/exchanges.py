@@ -7,7 +7,8 @@ import numpy as np
 
 from obverse.core.arrays import Matrix, Vector, share_apart
 from obverse.core.challenge import BatchChallenger, Challenger
-from obverse.core.problem import Plan, Problem
+from obverse.core.plan import Plan
+from obverse.core.problem import Problem
 from obverse.problems.elements import Elementwise
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from obverse.core.arrays import Vector, as_amounts, as_indices, as_vector, share_apart
 from obverse.core.errors import InputError
-from obverse.core.problem import Plan
+from obverse.core.plan import Plan
 from obverse.problems.elements import Elementwise
 
 # Sizes such as 0.1 and 0.2 must fit a capacity of 0.3.

@@ -7,7 +7,7 @@ import numpy as np
 
 from obverse.core.arrays import as_distinct, as_index, as_indices
 from obverse.core.errors import InputError
-from obverse.core.problem import Plan
+from obverse.core.plan import Plan
 from obverse.discrete.convexity.ready_made import as_partition
 from obverse.problems.exchanges import Matroid
 

@@ -9,7 +9,8 @@ import numpy as np
 from obverse.core.arrays import Vector, as_names, as_numbers, by_name
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-from obverse.core.problem import Plan, Problem, Response, as_sense
+from obverse.core.plan import Plan, Response, as_sense
+from obverse.core.problem import Problem
 
 
 class Oracle(Problem):

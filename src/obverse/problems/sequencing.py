@@ -7,7 +7,7 @@ import numpy as np
 
 from obverse.core.arrays import Vector, as_amounts, as_distinct
 from obverse.core.errors import InputError
-from obverse.core.problem import Plan
+from obverse.core.plan import Plan
 from obverse.problems.elements import Elementwise
 
 MAX_RELEASED_JOBS = 60

@@ -7,7 +7,7 @@ import numpy as np
 
 from obverse.core.arrays import Indices, as_distinct
 from obverse.core.errors import InputError
-from obverse.core.problem import Plan
+from obverse.core.plan import Plan
 from obverse.problems.exchanges import Matroid
 from obverse.problems.nodes import numbered_ends
 

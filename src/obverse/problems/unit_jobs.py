@@ -14,8 +14,10 @@ from obverse.core.arrays import Matrix, Vector, as_names, as_numbers
 from obverse.core.budget import Budget
 from obverse.core.challenge import Challenger, broken_limit
 from obverse.core.errors import InputError
-from obverse.core.problem import ROUNDOFF, Plan, Problem, Response, as_sense, denoised, sign_of
+from obverse.core.plan import Plan, Response, as_sense, sign_of
+from obverse.core.problem import Problem
 from obverse.core.rivals import Rivals
+from obverse.core.tolerances import ROUNDOFF, denoised
 from obverse.discrete.scheduling.jobs import Jobs, Schedule
 from obverse.discrete.scheduling.timetable import Timetable
 from obverse.problems.milp.solve import solve_from_nothing

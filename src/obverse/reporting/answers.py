@@ -1,16 +1,26 @@
 """What a fit returns when asked what the data determine. Each prints as plain words."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
+
+from obverse import mcmc
+from obverse.core.arrays import Vector
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
+from obverse.core.plan import sign_of
 from obverse.core.problem import Problem
+from obverse.core.record import FitRecord
+from obverse.core.words import listed
 from obverse.reporting import summary
 
-RangeKind = Literal["proved", "outer", "posterior", "bootstrap"]
+# These load SciPy, which a fit that is only printed does not need.
+if TYPE_CHECKING:
+    from obverse.insight.contenders import Contenders
+    from obverse.insight.ranges import Intervals, RangeKind
+    from obverse.insight.whole_numbers import WholeNumbers
 
 _MEANINGS = {
     "proved": "The least and greatest values under which every decision is optimal.",
@@ -18,6 +28,7 @@ _MEANINGS = {
     "posterior": "95% intervals from the likelihood. They are not proved.",
     "bootstrap": "95% intervals from a bootstrap over the cases. They are not proved.",
 }
+_MOST_KEPT = 10
 _HIGHS_GAP = 1e-4
 _MOST_RUNNERS_UP = 3
 _LOCAL = " They hold for one way to fill in the unknown values."
@@ -40,14 +51,28 @@ def span(low: float, high: float) -> str:
 class Ranges(dict[str, tuple[float, float]]):
     """Each weight's (low, high), with the `reference` feature held at its size."""
 
-    kind: RangeKind
+    kind: "RangeKind"
     reference: str | None
     inseparable: list[tuple[str, ...]]
     local: bool
 
+    @classmethod
+    def of(cls, found: "Intervals", local: bool) -> Self:
+        ranges = cls(found.ends)
+        ranges.kind, ranges.reference, ranges.local = found.kind, found.reference, local
+        ranges.inseparable = found.inseparable
+        return ranges
+
     @property
     def meaning(self) -> str:
         return _MEANINGS[self.kind] + _LOCAL * self.local
+
+    def span(self, name: str) -> str:
+        """Return one weight's range in words. That of the reference is one of two signs."""
+        low, high = self[name]
+        return (
+            f"{low:.4g} or {high:.4g}" if name == self.reference and low < high else span(low, high)
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -64,18 +89,9 @@ class Ranges(dict[str, tuple[float, float]]):
             f", relative to {self.reference}" * bool(self.reference),
         )
         lines = [f"Ranges{scale}:"]
-        for name in shown:
-            low, high = self[name]
-            text = (
-                f"{low:.4g} or {high:.4g}"
-                if name == self.reference and low < high
-                else span(low, high)
-            )
-            lines.append(f"  {name:<{width}}  {text}")
+        lines += [f"  {name:<{width}}  {self.span(name)}" for name in shown]
         lines += [f"  ... and {len(self) - len(shown):,} more"] * (len(shown) < len(self))
-        lines += [
-            f"The data cannot tell apart: {summary.listed(group)}" for group in self.inseparable
-        ]
+        lines += [f"The data cannot tell apart: {listed(group)}" for group in self.inseparable]
         return "\n".join([*lines, self.meaning])
 
 
@@ -91,8 +107,16 @@ class TradeOff(tuple[float, float]):
     """The (low, high) of one weight over another."""
 
     names: tuple[str, str]
-    kind: RangeKind
+    kind: "RangeKind"
     local: bool
+
+    @classmethod
+    def of(
+        cls, names: tuple[str, str], low: float, high: float, kind: "RangeKind", local: bool
+    ) -> Self:
+        ends = cls((low, high))
+        ends.names, ends.kind, ends.local = names, kind, local
+        return ends
 
     def to_dict(self) -> dict[str, Any]:
         return {"kind": self.kind, "range": list(map(summary.finite, self))}
@@ -119,13 +143,25 @@ class IntegerWeights(dict[str, int]):
     closest: float
     edits: bool
 
+    @classmethod
+    def of(cls, found: "WholeNumbers") -> Self:
+        weights = cls(found.weights)
+        weights.absolute_gap, weights.relative_gap = found.absolute_gap, found.relative_gap
+        weights.closest, weights.edits = found.closest, found.edits
+        return weights
+
     def to_dict(self) -> dict[str, Any]:
         names = "absolute_gap", "relative_gap", "closest"
         gaps = {name: summary.finite(getattr(self, name)) for name in names}
         return {"weights": dict(self), **gaps}
 
     def __repr__(self) -> str:
-        lines = ["Whole numbers that reproduce every decision:", *summary.table(self, 16)]
+        title = "Whole numbers that reproduce every decision:"
+        return "\n".join([title, *summary.table(self, 16), *self.notes()])
+
+    def notes(self) -> list[str]:
+        """Say what a solver's gaps must be."""
+        lines = []
         if self.edits:
             lines.append("An edited plan beats those it rejected. A solver may find a better one.")
         if self.absolute_gap:
@@ -140,7 +176,7 @@ class IntegerWeights(dict[str, int]):
                 f"One is only {self.closest:.2g} behind, so HiGHS's default gap of "
                 f"{_HIGHS_GAP:g} can change the plan."
             )
-        return "\n".join(lines)
+        return lines
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,6 +201,19 @@ class Confidence(float):
     complete: bool
     tested: bool
 
+    @classmethod
+    def of(cls, found: "Contenders", problem: Problem, tested: bool) -> Self:
+        sure, shares, first = cls(found.shares[0]), found.shares, found.plans[0]
+        sure.error = float(mcmc.batch_means(1.0 * (found.winners == 0)).error)
+        sure.solves, sure.complete, sure.tested = found.solves, found.complete, tested
+        sure.runners_up = []
+        for place in 1 + np.argsort(-shares[1:], kind="stable")[:_MOST_KEPT]:
+            if shares[place]:
+                plan = found.plans[place]
+                change = summary.changes(problem.difference(plan, first)[0], problem.feature_names)
+                sure.runners_up.append(RunnerUp(float(shares[place]), plan.decision, change))
+        return sure
+
     def to_dict(self) -> dict[str, Any]:
         others = [{"share": other.share, "change": other.change} for other in self.runners_up]
         return {"share": float(self), **vars(self), "runners_up": others}
@@ -176,7 +225,7 @@ class Confidence(float):
         ]
         for other in self.runners_up[:_MOST_RUNNERS_UP]:
             changes = [f"{name} {by:+.6g}" for name, by in other.change.items()]
-            lines.append(f"  {other.share:.1%} make one with {summary.listed(changes)}")
+            lines.append(f"  {other.share:.1%} make one with {listed(changes)}")
         if not self.tested:
             lines.append(
                 "That is from the saved rivals alone. With the study (--study) it may be higher."
@@ -221,9 +270,10 @@ class Explanation:
     favour: dict[str, float]
 
     @classmethod
-    def of(cls, case: str, change: Mapping[str, float], costs: Mapping[str, float]) -> Self:
-        moved = {name: by for name, by in change.items() if by}
-        return cls(case, moved, {name: by * costs[name] + 0.0 for name, by in moved.items()})
+    def of(cls, case: str, change: Vector, record: FitRecord) -> Self:
+        moved = summary.changes(change, record.feature_names)
+        worth = sign_of(record.sense) * record.theta * change + 0.0
+        return cls(case, moved, dict(zip(moved, worth[change != 0].tolist(), strict=True)))
 
     @property
     def margin(self) -> float:

@@ -2,19 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from obverse.reporting.summary import counted, listed, paragraphs
+from obverse.core.words import counted, listed
+from obverse.reporting.summary import paragraphs
 from obverse.theory.magnitude import Count
 from obverse.theory.structure import Finding, Structure
-
-if TYPE_CHECKING:
-    from obverse.reporting.bounds import Bounds
+from obverse.theory.survey import Survey
 
 _ANSWERS = {True: "yes", False: "no", None: "unknown"}
 
 
-def describe_bounds(result: "Bounds") -> str:
+def describe_bounds(result: Survey) -> str:
     where = "simplex" if result.allowed == "nonnegative" else "unit ball"
     size = f"{counted(result.cases, 'case')}, {counted(len(result.feature_names), 'feature')}"
     return paragraphs(
@@ -25,7 +23,7 @@ def describe_bounds(result: "Bounds") -> str:
     )
 
 
-def _margin_lines(result: "Bounds") -> list[str]:
+def _margin_lines(result: Survey) -> list[str]:
     margin = result.margin
     if margin.exact:
         lines = [f"Margin gamma: {margin.upper:.6g}"]
@@ -59,7 +57,7 @@ def _finding(name: str, finding: Finding) -> list[str]:
     return [name, f"{_ANSWERS[finding.holds]}: {finding.detail}"]
 
 
-def _bound_lines(result: "Bounds") -> list[str]:
+def _bound_lines(result: Survey) -> list[str]:
     if result.obstacle is not None:
         return [f"No bound applies: {result.obstacle}."]
     rows = [
@@ -73,7 +71,7 @@ def _bound_lines(result: "Bounds") -> list[str]:
     return ["Lower bounds on gamma:", *_columns(rows)]
 
 
-def _iteration_lines(result: "Bounds") -> list[str]:
+def _iteration_lines(result: Survey) -> list[str]:
     sources = {"computed margin": result.computed} | {b.name: b.gamma for b in result.bounds}
     rows = [
         [name, *(str(count) for by_loss in counts.values() for count in by_loss.values())]

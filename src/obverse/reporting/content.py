@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
 from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.record import FitRecord
+from obverse.core.words import listed
+from obverse.reporting import summary
 
 
 @dataclass
@@ -33,6 +36,18 @@ class Content:
     cuts: Matrix | None = None
     samples_are_tested: bool = True
     omitted: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, record: FitRecord, holdout: object) -> Self:
+        """Return what can be said with no solve."""
+        notes = [" ".join(summary.local_lines(record)), *summary.estimate_lines(record)]
+        if record.unexplained:
+            notes.append(
+                f"No feature favours the edits in {listed(record.unexplained)}. "
+                "What they have in common may be a feature that the model lacks."
+            )
+        words = summary.meaning_of(record), summary.work_of(record), list(filter(None, notes))
+        return cls(record, *words, summary.safe_digits(record), str(holdout or ""))
 
     @property
     def sizes(self) -> Vector:

@@ -1,31 +1,21 @@
-"""Solving a new problem under a fit's weights."""
+"""A predicted decision, as users hold it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import Any, Self
 
 from obverse.core.arrays import Vector
-from obverse.core.budget import Budget
 from obverse.core.errors import InputError, did_you_mean
-from obverse.core.problem import Problem, Response, sign_of
-from obverse.core.record import FitRecord
-from obverse.evaluation.weights import file_of, weights_for
+from obverse.core.plan import Response
+from obverse.core.problem import Problem
+from obverse.core.words import listed
 from obverse.formats.files import FilePath
-from obverse.formats.saved.fit_file import Reading
 from obverse.formats.solutions.solution import write_solution
 from obverse.reporting import summary
 from obverse.reporting.answers import Confidence
-from obverse.runtime.workers import Workers
 
 _DIGITS = 10
-_FAILURES = {
-    "infeasible": "is infeasible: no decision meets its constraints.",
-    "unbounded": "is unbounded under these weights: a decision can be improved without end.",
-}
-_OUT_OF_TIME = "was not solved: the solver stopped before it found a decision. Allow more time."
-_NUMERICS = "was not solved: no answer from the solver meets the constraints. Is a big-M too large?"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,6 +39,24 @@ class Prediction:
     confidence: Confidence | None = None
     doubt: str = ""
     adapter: Any = None
+
+    @classmethod
+    def of(cls, response: Response, problem: Problem, weights: Mapping[str, float]) -> Self:
+        """Describe a solve that has a decision."""
+        plan = response.plan
+        assert plan is not None
+        theta, present = [weights[name] for name in problem.feature_names], {*problem.feature_names}
+        return cls(
+            decision=plan.decision,
+            values=problem.named(plan.decision),
+            features=plan.features,
+            feature_names=problem.feature_names,
+            objective=float(plan.features @ theta),
+            proved=response.status == "optimal",
+            gap=float(response.gap),
+            lacking=tuple(name for name in weights if name not in present),
+            adapter=problem.adapter,
+        )
 
     def __getitem__(self, variable: Any) -> Any:
         """Return the value of a variable, given by name or as the modelling tool's own object.
@@ -86,7 +94,7 @@ class Prediction:
         proof = "proved optimal" if self.proved else f"not proved: {summary.gap_text(self.gap)}"
         head = [f"Objective: {self.objective:.{_DIGITS}g} ({proof})"]
         if self.lacking:
-            head.append(f"Counted as 0, as the problem lacks them: {summary.listed(self.lacking)}")
+            head.append(f"Counted as 0, as the problem lacks them: {listed(self.lacking)}")
         features = dict(zip(self.feature_names, self.features, strict=True))
         chosen = {name: value for name, value in self.values.items() if value}
         sure = [] if self.confidence is None else self.confidence.lines()
@@ -95,45 +103,3 @@ class Prediction:
         if chosen and self.values != features:
             blocks.append(["Variables that are not 0:", *summary.table(chosen, _DIGITS)])
         return summary.paragraphs(*blocks)
-
-
-def solve_under(
-    record: FitRecord, reading: Reading, problem: Problem, budget: Budget
-) -> Prediction:
-    label = file_of(problem) or "The problem"
-    theta = weights_for(problem, record, reading, label)
-    response = respond(problem, theta * sign_of(record.sense) * sign_of(problem.sense), budget)
-    return prediction_from(response, problem, theta, record.feature_names, budget)
-
-
-def respond(problem: Problem, theta: Vector, budget: Budget) -> Response:
-    """Solve once, leaving this thread free to take Ctrl-C."""
-    with Workers(1, problem.interruptible, budget) as workers:
-        return next(workers.run([partial(problem.solve, theta)]))
-
-
-def prediction_from(
-    response: Response, problem: Problem, theta: Vector, names: Sequence[str], budget: Budget
-) -> Prediction:
-    """Refuse a solve that gave no decision. `names` are all the features that have weights."""
-    label = file_of(problem) or "The problem"
-    plan = response.plan
-    if response.status == "outside":
-        raise InputError(
-            f"{label} cannot be solved: these weights give {response.cause} a negative cost."
-        )
-    if plan is None or response.status in _FAILURES:
-        otherwise = _OUT_OF_TIME if math.isfinite(budget.seconds()) else _NUMERICS
-        raise InputError(f"{label} {_FAILURES.get(response.status, otherwise)}")
-    present = set(problem.feature_names)
-    return Prediction(
-        decision=plan.decision,
-        values=problem.named(plan.decision),
-        features=plan.features,
-        feature_names=problem.feature_names,
-        objective=float(theta @ plan.features),
-        proved=response.status == "optimal",
-        gap=float(response.gap),
-        lacking=tuple(name for name in names if name not in present),
-        adapter=problem.adapter,
-    )

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from obverse.core.arrays import Matrix
-from obverse.core.problem import sign_of
+from obverse.core.plan import sign_of
 from obverse.core.record import FitRecord
 from obverse.engine.rules import Rules
 from obverse.reporting.content import Content

@@ -1,18 +1,19 @@
 """Results as text that a person reads at a glance, however large the study."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from heapq import nlargest
 from textwrap import wrap
 from typing import Any
 
 import numpy as np
 
-from obverse.core.record import Case, Cases, FitRecord
+from obverse.core.arrays import Vector
+from obverse.core.record import Case, Cases, Estimate, FitRecord
+from obverse.core.words import counted, listed
 
 MOST_ROWS = 20
 _MOST_CASES = 5
-_MOST_NAMES = 4
 
 _SLIGHT = 0.005
 
@@ -43,24 +44,31 @@ _STOP_REASONS = {
 
 
 def describe_fit(record: FitRecord) -> str:
-    meaning = _MEANINGS[record.verdict].format(reason=_STOP_REASONS[record.stopped_by])
-    if record.verdict == "exact" and not record.solves and record.rivals:
-        meaning = "Under these weights every decision beats all its rivals. That needed no solver."
-    if record.local and record.stopped_by == "iteration_limit":
-        meaning = "No weights were found that reproduce every decision. These are the best found."
-    history = record.history
-    steps = "" if history is None else f"{counted(len(history), 'iteration')} of {record.method}, "
-    work = (
-        f"{counted(len(record.cases), 'case')}, {steps}{counted(record.solves, 'solve')}, "
-        f"{counted(len(record.rivals), 'rival')}, {record.seconds:.1f} s"
-    )
     return paragraphs(
-        [f"Verdict: {record.verdict}", meaning, work],
+        [f"Verdict: {record.verdict}", meaning_of(record), work_of(record)],
         local_lines(record),
         _weight_lines(record),
         estimate_lines(record),
         case_lines(record.cases, record.feature_names, record.stopped_by in (None, "unproved")),
         _diagnosis_lines(record),
+    )
+
+
+def meaning_of(record: FitRecord) -> str:
+    meaning = _MEANINGS[record.verdict].format(reason=_STOP_REASONS[record.stopped_by])
+    if record.verdict == "exact" and not record.solves and record.rivals:
+        meaning = "Under these weights every decision beats all its rivals. That needed no solver."
+    if record.local and record.stopped_by == "iteration_limit":
+        meaning = "No weights were found that reproduce every decision. These are the best found."
+    return meaning
+
+
+def work_of(record: FitRecord) -> str:
+    history = record.history
+    steps = "" if history is None else f"{counted(len(history), 'iteration')} of {record.method}, "
+    return (
+        f"{counted(len(record.cases), 'case')}, {steps}{counted(record.solves, 'solve')}, "
+        f"{counted(len(record.rivals), 'rival')}, {record.seconds:.1f} s"
     )
 
 
@@ -198,10 +206,43 @@ def _case_line(case: Case, feature_names: Sequence[str]) -> str:
     if case.status == "beaten" and case.outlier is not None:
         facts.append(f"{case.outlier:.0%} likely an outlier")
     if case.rival is not None:
-        changes = [f"{name} {by:+.6g}" for name, by in _changes(case, feature_names).items()]
+        moves = [f"{name} {by:+.6g}" for name, by in changes(case.rival, feature_names).items()]
         relation = "ties with" if case.status == "tied" else "loses to"
-        facts.append(f"{relation} a decision with {listed(changes)}")
+        facts.append(f"{relation} a decision with {listed(moves)}")
     return f"  {case.name}: {', '.join(facts)}"
+
+
+def fit_dict(record: FitRecord, holdout: dict[str, Any] | None) -> dict[str, Any]:
+    """Return a fit in a form that strict JSON can hold."""
+    estimate = record.estimate or Estimate("")
+    errors = estimate.standard_errors
+
+    def by_name(values: Iterable[float | None]) -> dict[str, float | None]:
+        return dict(zip(record.feature_names, values, strict=True))
+
+    return {
+        "verdict": record.verdict,
+        "weights": by_name(record.theta.tolist()),
+        "solves": int(record.solves),
+        "stopped_by": record.stopped_by,
+        "sense": record.sense,
+        "anchor": record.anchor,
+        "idle": list(record.idle),
+        "method": record.method,
+        "iterations": None if record.history is None else len(record.history),
+        "rivals": len(record.rivals),
+        "seconds": record.seconds,
+        "log_likelihood": estimate.log_likelihood,
+        "standard_errors": None if errors is None else by_name(map(finite, errors)),
+        "outlier_share": estimate.outlier_share,
+        "dominant": list(estimate.dominant),
+        "widest_gap": finite(estimate.widest),
+        "local": record.local,
+        "unexplained": list(record.unexplained),
+        "conflict": None if record.conflict is None else list(record.conflict),
+        "holdout": holdout,
+        "cases": case_dicts(record.cases, record.feature_names),
+    }
 
 
 def case_dicts(cases: Cases, feature_names: Sequence[str]) -> list[dict[str, Any]]:
@@ -211,37 +252,27 @@ def case_dicts(cases: Cases, feature_names: Sequence[str]) -> list[dict[str, Any
             "name": case.name,
             "status": case.status,
             "gap": finite(case.gap),
-            "rival": _changes(case, feature_names) or None,
+            "rival": changes(case.rival, feature_names) or None,
         }
         | ({} if case.outlier is None else {"outlier": case.outlier})
         for case in cases
     ]
 
 
-def _changes(case: Case, feature_names: Sequence[str]) -> dict[str, float]:
-    if case.rival is None:
+def changes(change: Vector | None, feature_names: Sequence[str]) -> dict[str, float]:
+    """Return the entries that are not 0, by name."""
+    if change is None:
         return {}
-    changed = np.flatnonzero(case.rival).tolist()
-    return {feature_names[index]: float(case.rival[index]) for index in changed}
+    return {feature_names[j]: float(change[j]) for j in np.flatnonzero(change).tolist()}
 
 
 def finite(number: float | None) -> float | None:
     """Strict JSON has no infinity, so null stands for it."""
-    return number if number is not None and math.isfinite(number) else None
+    return float(number) if number is not None and math.isfinite(number) else None
 
 
 def gap_text(gap: float) -> str:
     return f"gap at most {gap:.6g}" if math.isfinite(gap) else "no bound on the gap"
-
-
-def listed(names: Sequence[str]) -> str:
-    """Join the first few names, and say how many more there are."""
-    rest = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
-    return ", ".join(names[:_MOST_NAMES]) + rest
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def paragraphs(*blocks: Sequence[str]) -> str:

@@ -1,15 +1,18 @@
 """Running solves on threads, with results in a repeatable order."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from itertools import islice
+from numbers import Integral
 from operator import call
 from threading import Event, current_thread
 from typing import Any, Self, TypeVar
 
 from obverse.core.budget import Budget
+from obverse.core.errors import InputError
 
 Result = TypeVar("Result")
 
@@ -101,3 +104,18 @@ class Workers:
     def _interrupt(self) -> None:
         """End the tasks under way."""
         self._cancel.set()
+
+
+def worker_count(workers: int | None, thread_safe: bool) -> int:
+    """Return how many solves run at once."""
+    if workers is None:
+        if not thread_safe:
+            return 1
+        return (
+            len(os.sched_getaffinity(0))
+            if hasattr(os, "sched_getaffinity")
+            else os.cpu_count() or 1
+        )
+    if not isinstance(workers, Integral) or workers < 1:
+        raise InputError(f"workers must be a whole number, 1 or more, not {workers!r}.")
+    return int(workers)

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from obverse.core.arrays import Vector
-from obverse.core.budget import Budget, interrupting
+from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.extras import require
+from obverse.runtime.watchdog import interrupting
 from obverse.solvers.model import Constraints, Result, Search, Status
 
 scip = require("pyscipopt", "scip")

@@ -5,81 +5,28 @@ import io
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from obverse.core.errors import InputError
+from obverse.core.words import listed
 from obverse.formats.families import family_of
 from obverse.formats.features.rulebook import REST
 from obverse.formats.features.rules import Rule, is_split
 from obverse.formats.files import FilePath, as_path, write_atomically
 from obverse.formats.models.reader import PARSERS, read_model
 from obverse.formats.patterns import NameIndex
-from obverse.reporting.summary import MOST_ROWS, counted, listed, paragraphs
 from obverse.studies.folder import by_stem, ending_of, visible_files
 
 _FILE = "features.csv"
 _FORMULA_MARKS = ("=", "+", "-", "@")
 
 
-@dataclass(frozen=True, repr=False)
-class StartingFeatures:
-    """The `rules` that `init` wrote to `path` from some `models`, and `notes` on them."""
-
-    path: Path
-    models: int
-    rules: tuple[Rule, ...]
-    notes: tuple[str, ...]
-
-    @property
-    def features(self) -> dict[str, list[str]]:
-        """Each feature's patterns of variable names."""
-        patterns: dict[str, list[str]] = {}
-        for rule in self.rules:
-            patterns.setdefault(rule.feature, []).append(rule.variable)
-        return patterns
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return what `obverse init --json` prints."""
-        return {
-            "path": str(self.path),
-            "models": self.models,
-            "features": self.features,
-            "notes": list(self.notes),
-        }
-
-    def __repr__(self) -> str:
-        features = self.features
-        shown = list(features)[:MOST_ROWS]
-        width = max(map(len, shown))
-        lines = [
-            f"Wrote {self.path}, with {counted(len(features), 'feature')} "
-            f"from {counted(self.models, 'model')}:",
-            *(f"  {name:<{width}}  {listed(features[name])}" for name in shown),
-        ]
-        if len(features) > len(shown):
-            lines.append(f"  ... and {len(features) - len(shown):,} more")
-        return paragraphs(lines, self.notes)
-
-
-def init(folder: FilePath, *, out: FilePath | None = None, force: bool = False) -> StartingFeatures:
-    """Write a starting `features.csv`: a feature for each family of variables in the objective.
-
-    Where the models have several named objectives, those are the features. Where they have no
-    objective, each family's sum is one.
-
-    Parameters
-    ----------
-    folder
-        The models. They need no decisions yet.
-    out
-        The file to write, in place of the folder's `features.csv`.
-    force
-        Whether to replace a file that is there.
-    """
-    folder = as_path(folder)
+def write_first_features(
+    folder: Path, out: FilePath | None, force: bool
+) -> tuple[Path, int, tuple[Rule, ...], tuple[str, ...]]:
+    """Return the file written, the number of models read, the rules, and notes on them."""
     files = visible_files(folder)
     models = by_stem(ending_of(files, PARSERS), "models")
     if not models:
@@ -94,7 +41,7 @@ def init(folder: FilePath, *, out: FilePath | None = None, force: bool = False) 
     if len({rule.feature for rule in rules}) == 1:
         notes.append("Weights are relative, so one feature leaves only a sign to learn. Split it.")
     write_atomically(path, _as_csv(rules))
-    return StartingFeatures(path, len(models), tuple(rules), tuple(notes))
+    return path, len(models), tuple(rules), tuple(notes)
 
 
 def _propose(paths: Iterable[Path]) -> tuple[list[Rule], list[str]]:

@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +11,7 @@ from obverse.core.arrays import Vector
 from obverse.core.batch import collector_paused
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.core.problem import as_sense, sign_of
+from obverse.core.plan import as_sense, sign_of
 from obverse.formats.features.matrix import Features, own_features
 from obverse.formats.features.rulebook import Rulebook
 from obverse.formats.features.rules import Rule, read_rules
@@ -36,7 +35,6 @@ class Milp(milp.Milp):
     is None where there was none.
     """
 
-    path: Path | None = None
     rules: tuple[Rule, ...] | None = None
     _file: ModelFile | None = None
 

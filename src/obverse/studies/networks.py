@@ -12,7 +12,7 @@ from obverse.formats.tables.table import TableSource
 from obverse.problems.network import network
 
 
-class Network(network.Network):
+class Network(network.BaseNetwork):
     """Directed links, built from arrays or read from a file with `Network.read`."""
 
     # The links' own ids, where they were read from a table that has some.

@@ -1,6 +1,6 @@
 """Reading new files in the way that a fit's own were read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -8,11 +8,11 @@ from typing import Any
 from obverse.core.batch import Batch
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.core.problem import Problem, Sense
-from obverse.formats.features.rules import Rule, read_rules
+from obverse.core.plan import Sense
+from obverse.core.problem import Problem
+from obverse.core.words import listed
+from obverse.formats.features.rules import Reading, Rule, read_rules
 from obverse.formats.files import FilePath
-from obverse.formats.saved.fit_file import Reading
-from obverse.reporting.summary import listed
 from obverse.studies.folder import find_study
 from obverse.studies.models import FeatureSource, Milp
 
@@ -78,3 +78,13 @@ def _unsaved_rules(path: Path, reading: Reading) -> InputError:
         f"{path}: the fit's rules for {listed(reading.case_features)} were for single cases, so "
         "it has none to apply here. Give a file of rules with --features (features= in Python)."
     )
+
+
+def problems_to_solve(
+    candidates: Problem | FilePath | Iterable[Problem | FilePath], reading: Reading
+) -> list[Problem]:
+    many = isinstance(candidates, Iterable) and not isinstance(candidates, str | PathLike)
+    given: list = list(candidates) if many else [candidates]  # type: ignore[arg-type]
+    if not given:
+        raise InputError("There are no candidates to choose from.")
+    return [problem_to_solve(candidate, reading, None) for candidate in given]

@@ -10,13 +10,13 @@ import numpy as np
 
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
+from obverse.core.words import counted, listed
 from obverse.formats.families import family_of
 from obverse.formats.models.model_file import ModelFile
 from obverse.formats.solutions.solution import Solution, Unknowns
 from obverse.problems.milp import Milp
 from obverse.problems.milp.admission import Violation, refusal
 from obverse.problems.milp.completion import Completions, Partial
-from obverse.reporting.summary import counted, listed
 from obverse.studies.records import Record
 
 _HOW_TO_COMPLETE = "give --partial (partial=True), and a solve fills them in."

@@ -17,12 +17,12 @@ from obverse.core.budget import Budget
 from obverse.core.comparison import as_posed
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.core.problem import ROUNDOFF, Problem, sign_of
-from obverse.core.settings import worker_count
-from obverse.engine.study import columns_of
+from obverse.core.plan import sign_of
+from obverse.core.problem import Problem, columns_of
+from obverse.core.tolerances import ROUNDOFF
 from obverse.problems.exchanges import Exchanging, Matroid
 from obverse.problems.milp import Milp
-from obverse.runtime.workers import Workers
+from obverse.runtime.workers import Workers, worker_count
 
 Result = TypeVar("Result")
 

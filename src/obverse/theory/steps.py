@@ -14,8 +14,10 @@ from obverse.core.allowed import Allowed
 from obverse.core.arrays import Matrix, Vector, as_numbers, as_vector, is_whole
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.core.problem import ROUNDOFF, Problem, sign_of
+from obverse.core.plan import sign_of
+from obverse.core.problem import Problem
 from obverse.core.scalars import require_count
+from obverse.core.tolerances import ROUNDOFF
 from obverse.discrete.matrices import as_sparse
 from obverse.problems.milp import Milp
 from obverse.problems.milp.points import is_feasible

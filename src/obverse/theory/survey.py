@@ -1,5 +1,6 @@
 """Which of the paper's bounds apply to a study, and for each other one, why not."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -10,13 +11,14 @@ from obverse.core.allowed import Allowed
 from obverse.core.arrays import Vector
 from obverse.theory.cases import Cases, Unbounded
 from obverse.theory.dimension import lacks_full_dimension
+from obverse.theory.iterations import LOSSES, STEPS, iteration_bound
 from obverse.theory.lower_bounds import (
     exchange_bound,
     exchange_witness,
     graver_bound,
     integer_bound,
 )
-from obverse.theory.magnitude import Magnitude
+from obverse.theory.magnitude import Count, Magnitude
 from obverse.theory.margins import MarginInterval, MarginSearch
 from obverse.theory.sizes import lipschitz_within, measure_ranges
 from obverse.theory.structure import Finding, Structure, find_structure
@@ -62,6 +64,38 @@ class Survey:
     L: float
     margin: MarginInterval
     bounds: tuple[LowerBound, ...]
+
+    @property
+    def gamma(self) -> Magnitude | None:
+        """The best lower bound on the margin, computed or from a theorem, if there is one."""
+        known = [self.computed, *(bound.gamma for bound in self.bounds)]
+        return max(filter(None, known), default=None)
+
+    @property
+    def computed(self) -> Magnitude | None:
+        """The lower end of `margin`, if the theory can use it."""
+        usable = self.obstacle is None and self.margin.lower > 0
+        return Magnitude(math.log10(self.margin.lower)) if usable else None
+
+    def iterations(
+        self, gamma: Magnitude | None = None, beta: float = 1.0
+    ) -> dict[str, dict[str, Count]] | None:
+        """Return the PSGD iterations that suffice, by step and loss, or None if none are known.
+
+        `gamma` is the lower bound to use. By default it is the best.
+        """
+        gamma = gamma or self.gamma
+        if gamma is None or math.isinf(self.L):
+            return None
+        return {
+            step: {
+                loss: iteration_bound(
+                    gamma, self.L, step=step, loss=loss, beta=beta, allowed=self.allowed
+                )
+                for loss in LOSSES
+            }
+            for step in STEPS
+        }
 
 
 def survey(cases: Cases, allowed: str) -> Survey:

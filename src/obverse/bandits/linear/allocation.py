@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 from obverse.bandits.linear.checks import as_actions
 from obverse.core.arrays import Matrix, Vector, as_vector
 from obverse.core.errors import InputError
-from obverse.core.problem import ROUNDOFF
 from obverse.core.scalars import as_number
+from obverse.core.tolerances import ROUNDOFF
 
 MOST_ACTIONS = 2_000
 _MOST_ROUNDS = 200

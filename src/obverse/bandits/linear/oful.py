@@ -11,7 +11,8 @@ from obverse.bandits.linear.optimism import Optimism, among, by_solver, placed
 from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError, did_you_mean
-from obverse.core.problem import Problem, Sense, sign_of
+from obverse.core.plan import Sense, sign_of
+from obverse.core.problem import Problem
 from obverse.problems.choice import Choice
 
 _SAMPLES = 1000

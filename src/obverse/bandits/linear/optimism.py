@@ -18,7 +18,8 @@ from obverse.bandits.linear.steps import most_optimistic
 from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-from obverse.core.problem import Problem, Response, sign_of
+from obverse.core.plan import Response, sign_of
+from obverse.core.problem import Problem
 from obverse.runtime.workers import Workers
 
 _MOST_CLIMBS = 10

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from obverse.core.arrays import Mask, Vector
 from obverse.core.errors import InputError
-from obverse.core.problem import Sense
+from obverse.core.plan import Sense
 
 
 @dataclass(frozen=True)

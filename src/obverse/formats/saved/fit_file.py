@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,10 +12,10 @@ from msgspec import Meta, Struct
 from obverse.core.allowed import Allowed
 from obverse.core.arrays import Vector
 from obverse.core.errors import InputError
-from obverse.core.problem import Sense
+from obverse.core.plan import Sense
 from obverse.core.record import Cases, CaseStatus, Estimate, FitRecord, History, StopReason, Verdict
 from obverse.core.rivals import Rivals
-from obverse.formats.features.rules import Rule
+from obverse.formats.features.rules import Reading, Rule
 from obverse.formats.files import read_text, write_atomically
 
 FORMAT = "obverse-fit"
@@ -26,19 +25,6 @@ _Index = Annotated[int, Meta(ge=0, lt=2**31)]
 _Count = Annotated[int, Meta(ge=0)]
 _Tally = Annotated[int, Meta(ge=0, lt=2**62)]
 _Size = Annotated[float, Meta(ge=0)]
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How a fit's model files were read, so that new ones can be read in the same way.
-
-    `rules` are the feature rules that name no case, and `case_features` the features that also
-    had rules for single cases. `overrides_sense` says that the files state the other sense.
-    """
-
-    rules: tuple[Rule, ...] = ()
-    case_features: tuple[str, ...] = ()
-    overrides_sense: bool = False
 
 
 class Header(Struct):

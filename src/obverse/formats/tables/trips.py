@@ -12,7 +12,7 @@ from obverse.core.errors import InputError
 from obverse.formats.files import quoted
 from obverse.formats.tables.columns import Labels, as_identifier, repeated_rows
 from obverse.formats.tables.table import Table
-from obverse.problems.network.network import Network
+from obverse.problems.network.network import BaseNetwork
 from obverse.problems.stack import starts_of
 
 TRIP_COLUMNS = ("trip", "trip_id", "case", "id")
@@ -54,7 +54,7 @@ class _Steps:
 class Gazetteer:
     """A network's nodes and links, by the names that its user gave them."""
 
-    def __init__(self, network: Network, link_names: Sequence[str] | None) -> None:
+    def __init__(self, network: BaseNetwork, link_names: Sequence[str] | None) -> None:
         self.network, self._numbered = network, link_names is None
         self.nodes = list(map(str, network.nodes))
         self.links = link_names or list(map(str, range(len(network.features))))

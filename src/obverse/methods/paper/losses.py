@@ -13,7 +13,8 @@ from obverse.core.challenge import Challenger, Query
 from obverse.core.comparison import as_posed
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.engine.study import Study, columns_of
+from obverse.core.problem import columns_of
+from obverse.engine.study import Study
 
 
 @dataclass(frozen=True, slots=True)

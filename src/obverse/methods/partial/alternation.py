@@ -17,10 +17,10 @@ import numpy as np
 
 from obverse.core.allowed import Allowed
 from obverse.core.arrays import Vector, as_weights
-from obverse.core.batch import Batch
+from obverse.core.batch import Batch, as_observations, case_names
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.core.problem import Plan, sign_of
+from obverse.core.plan import Plan, sign_of
 from obverse.core.record import FitRecord
 from obverse.core.settings import Earlier, Settings
 from obverse.methods.catalogue import Fitter
@@ -233,3 +233,17 @@ def _under(cases: Cases, weights: Mapping[str, float]) -> Cases:
         return twin
 
     return [improved(case) for case in cases]
+
+
+def own_cases(record: FitRecord, observations: Iterable[Observation]) -> Sequence[Observation]:
+    """Check that these are the observations of a fit, whose rivals hold only for those."""
+    cases = completed(as_observations(observations), record)
+    if len(cases) != len(record.cases):
+        raise InputError(f"The saved fit has {len(record.cases):,} cases, not {len(cases):,}.")
+    for case, name, saved in zip(cases, case_names(cases), record.cases.fingerprints, strict=True):
+        if case.fingerprint() != saved:
+            raise InputError(
+                f"Case '{name}' differs from the one in its place in the saved fit. "
+                "To check other cases against a fit, pass them to verify()."
+            )
+    return cases

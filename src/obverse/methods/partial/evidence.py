@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from obverse.core.observation import Observation
-from obverse.core.problem import denoised, sign_of
+from obverse.core.plan import sign_of
+from obverse.core.problem import columns_of
 from obverse.core.record import CaseStatus, FitRecord
 from obverse.core.rivals import Rivals
-from obverse.engine.study import columns_of
+from obverse.core.tolerances import denoised
 
 
 def features_of(cases: Sequence[Observation]) -> tuple[bytes, ...]:

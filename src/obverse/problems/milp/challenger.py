@@ -1,7 +1,7 @@
 """The search for rivals to observed MILP decisions."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,9 +16,6 @@ from obverse.problems.milp.points import MilpPlan
 from obverse.problems.milp.proof import Case, Notes, challenge
 from obverse.problems.milp.strategy import Tactic, Tactics
 
-if TYPE_CHECKING:
-    from obverse.problems.milp.problem import Milp
-
 # Each case is set against at most this many of the decisions known for its constraints.
 _SHARED_POINTS = 200
 
@@ -28,7 +25,7 @@ class MilpChallenger(Challenger):
 
     efforts = 2
 
-    def __init__(self, problems: Sequence["Milp"], observed: Sequence[MilpPlan]) -> None:
+    def __init__(self, problems: Sequence[Any], observed: Sequence[MilpPlan]) -> None:
         super().__init__(problems, observed)
         self._cases = [
             Case(

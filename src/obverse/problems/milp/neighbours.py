@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from obverse.core.arrays import Indices, Vector
-from obverse.core.problem import ROUNDOFF
+from obverse.core.tolerances import ROUNDOFF
 from obverse.solvers.model import Constraints
 
 # Pairs are tried only up to this many matrix entries, since there may be billions.

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from obverse.core.arrays import Mask, Matrix, Vector
-from obverse.core.problem import ROUNDOFF, Plan, denoised
+from obverse.core.plan import Plan
+from obverse.core.tolerances import ROUNDOFF, denoised
 from obverse.solvers.model import Constraints
 
 # What solvers allow a row, a bound or an integer to be out by.

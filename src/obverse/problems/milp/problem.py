@@ -13,7 +13,8 @@ from obverse.core.arrays import Vector, as_names, as_numbers, as_vector, by_name
 from obverse.core.budget import Budget
 from obverse.core.challenge import Challenger
 from obverse.core.errors import InputError
-from obverse.core.problem import Plan, Problem, Response, as_sense, sign_of
+from obverse.core.plan import Plan, Response, as_sense, sign_of
+from obverse.core.problem import Problem
 from obverse.problems.milp.admission import Violation, admit, blur_of, refusal
 from obverse.problems.milp.challenger import MilpChallenger
 from obverse.problems.milp.completion import CompletedPlan, Partial, first_completion, is_blank

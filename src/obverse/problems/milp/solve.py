@@ -5,7 +5,8 @@ from scipy.sparse import csr_array
 
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
-from obverse.core.problem import ROUNDOFF, Plan, Response, denoised
+from obverse.core.plan import Plan, Response
+from obverse.core.tolerances import ROUNDOFF, denoised
 from obverse.problems.milp.points import MODEL_ROUNDING, VERTEX_ERROR, is_feasible, tidied
 from obverse.solvers import backends
 from obverse.solvers.model import OBJECTIVE_TOLERANCE, Constraints, Result, Search

@@ -7,7 +7,7 @@ import numpy as np
 
 from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.challenge import BatchChallenger, Changes
-from obverse.core.problem import ROUNDOFF
+from obverse.core.tolerances import ROUNDOFF
 from obverse.problems.network.arcs import Arcs
 from obverse.problems.stack import typical_sizes
 from obverse.solvers.special.paths import Paths, bypass_changes, shortest_changes

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,11 +11,11 @@ from obverse.core.arrays import Matrix, Vector, as_indices, share_apart
 from obverse.core.budget import Budget
 from obverse.core.challenge import Challenger, broken_limit
 from obverse.core.errors import InputError
-from obverse.core.problem import ROUNDOFF, Plan, Problem, Response, denoised, sign_of
+from obverse.core.plan import Plan, Response, sign_of
+from obverse.core.problem import Problem
+from obverse.core.tolerances import ROUNDOFF, denoised
+from obverse.problems.network.links import Links
 from obverse.problems.stack import starts_of
-
-if TYPE_CHECKING:
-    from obverse.problems.network.network import Network
 
 
 class _RoutePlan(Plan):
@@ -23,7 +23,7 @@ class _RoutePlan(Plan):
 
     __slots__ = ("_network",)
 
-    def __init__(self, links: list[int], network: "Network") -> None:
+    def __init__(self, links: list[int], network: Links) -> None:
         self.decision, self._network = links, network
 
     def __getattr__(self, name: str) -> Vector:
@@ -35,7 +35,7 @@ class _RoutePlan(Plan):
 class Route(Problem):
     """The cheapest way between two nodes. A decision is its link numbers, in order."""
 
-    def __init__(self, network: "Network", origin: int, destination: int) -> None:
+    def __init__(self, network: Links, origin: int, destination: int) -> None:
         self.network, self._origin, self._destination = network, origin, destination
         self.feature_names, self.sense = network.feature_names, network.sense
 
@@ -99,7 +99,7 @@ class Route(Problem):
         from obverse.problems.network.arcs import trace_routes
         from obverse.problems.network.challenger import RouteChallenger
 
-        numbers: dict[Network, int] = {}
+        numbers: dict[Links, int] = {}
         which = np.array([numbers.setdefault(route.network, len(numbers)) for route in problems])
         origins = np.array([route._origin for route in problems])
         ends = np.array([route._destination for route in problems])

@@ -3,28 +3,27 @@
 from collections.abc import Callable
 from typing import Any
 
-from obverse.api.facts import Facts
 from obverse.core.extras import require
+from obverse.core.record import Cases
 from obverse.reporting.answers import Ranges
 
 
-def weights_frame(fit: Facts) -> Any:
-    columns = {"weight": fit.weights, "standard_error": fit.standard_errors}
-    return _frame(_pandas(), "feature", list(fit.feature_names), columns)
+def weights_frame(weights: dict[str, float], errors: dict[str, float] | None) -> Any:
+    columns = {"weight": weights, "standard_error": errors}
+    return _frame(_pandas(), "feature", list(weights), columns)
 
 
-def ranges_frame(fit: Facts, find: Callable[[], Ranges]) -> Any:
+def ranges_frame(weights: dict[str, float], find: Callable[[], Ranges]) -> Any:
     # A missing library is reported before the solves, not after them.
     pandas, ranges = _pandas(), find()
     low, high = zip(*ranges.values(), strict=True)
-    columns = {"weight": fit.weights, "low": low, "high": high, "kind": ranges.kind}
+    columns = {"weight": weights, "low": low, "high": high, "kind": ranges.kind}
     frame = _frame(pandas, "feature", list(ranges), columns)
     frame.attrs |= {"reference": ranges.reference, "meaning": ranges.meaning}
     return frame
 
 
-def cases_frame(fit: Facts) -> Any:
-    cases = fit.cases
+def cases_frame(cases: Cases) -> Any:
     columns = {"status": list(cases.statuses), "gap": cases.gaps, "outlier": cases.outliers}
     return _frame(_pandas(), "case", list(cases.names), columns)
 
