@@ -9,7 +9,7 @@ from scipy import sparse
 
 import obverse as ov
 from benchmarks.scheduling import project_schedule, unit_commitment
-from obverse.formats.features.rules import Rule
+from obverse.formats.features.rules import FeatureRule
 
 FEATURES = 6
 Family = Callable[[np.random.Generator], ov.Milp]
@@ -90,7 +90,7 @@ def repriced(path: Path, rng: np.random.Generator) -> ov.Milp:
 
 @cache
 def _published(path: Path) -> tuple[ov.Milp, np.ndarray]:
-    model = ov.Milp.read(path, features=[Rule("cost", "*", None)])
+    model = ov.Milp.read(path, features=[FeatureRule("cost", "*", None)])
     return model, model.features.toarray()[0]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from obverse.core.errors import InputError
-from obverse.formats.features.rules import Rule, read_rules
+from obverse.formats.features.rules import FeatureRule, read_rules
 from obverse.studies.models import Milp
 
 HEADER = "feature,variable,coefficient\n"
@@ -28,7 +28,7 @@ def features_of(problem):
     ],
 )
 def test_rules_read_alike_however_they_were_saved(write, text):
-    expected = (Rule("cost", "x[0,1]", -1250.5), Rule("late", "e*", None))
+    expected = (FeatureRule("cost", "x[0,1]", -1250.5), FeatureRule("late", "e*", None))
     assert read_rules(write("features.csv", text)) == expected
 
 
@@ -68,12 +68,12 @@ def test_bad_tables_are_refused_by_line_and_cause(write, text, cause):
 
 def test_patterns_own_coefficients_cases_and_rest(write):
     rules = [
-        Rule("overtime", "extra[*]", None),
-        Rule("overtime", "extra[1]", 2),
-        Rule("count", "*[*1]", 1),
-        Rule("absent", "night*", 1),
-        Rule("today", "extra1", 4, case="week"),
-        Rule("another day", "y", 1, case="other"),
+        FeatureRule("overtime", "extra[*]", None),
+        FeatureRule("overtime", "extra[1]", 2),
+        FeatureRule("count", "*[*1]", 1),
+        FeatureRule("absent", "night*", 1),
+        FeatureRule("today", "extra1", 4, case="week"),
+        FeatureRule("another day", "y", 1, case="other"),
     ]
     path = write("week.lp", MODEL)
     problem = Milp.read(path, rules)
@@ -91,7 +91,7 @@ def test_rules_apply_later_without_the_file(write):
     path = write("week.lp", MODEL)
     plain = Milp.read(path, sense="max")
     path.unlink()
-    ruled = plain.with_rules([Rule("all", "*", None)])
+    ruled = plain.with_rules([FeatureRule("all", "*", None)])
     assert (ruled.feature_names, ruled.sense, plain.rules) == (("all",), "max", None)
     with pytest.raises(InputError, match="read from a file"):
         Milp(A=[[1]]).with_rules(ruled.rules)
@@ -99,24 +99,27 @@ def test_rules_apply_later_without_the_file(write):
 
 def test_several_objectives_are_never_added_up(write):
     path = write("m.lp", TWO_OBJECTIVES)
-    assert features_of(Milp.read(path, [Rule("first", "x", None)])) == {
+    assert features_of(Milp.read(path, [FeatureRule("first", "x", None)])) == {
         "first": {"x": 2},
         "rest:a": {"y": 3},
         "rest:b": {"y": 5, "z": 7},
     }
-    assert features_of(Milp.read(path, [Rule("b", "*", None)])) == {"b": {"y": 5, "z": 7}}
+    assert features_of(Milp.read(path, [FeatureRule("b", "*", None)])) == {"b": {"y": 5, "z": 7}}
     with pytest.raises(InputError, match="could be those of 'a' or 'b'"):
-        Milp.read(path, [Rule("mixed", "y", None)])
+        Milp.read(path, [FeatureRule("mixed", "y", None)])
 
 
 @pytest.mark.parametrize(
     ("rules", "cause"),
     [
-        ([Rule("a", "nothing*", 1)], "no feature rule matches"),
-        ([Rule("a", "y", 1, "other")], "none names 'week'"),
-        ([Rule("a", "extra*", 2), Rule("a", "extra[2]", None)], "coefficient 3 .* gives it 2"),
-        ([Rule("rest", "y", 1)], "Rename"),
-        ([Rule("a", "y", float("nan"))], "not a finite number"),
+        ([FeatureRule("a", "nothing*", 1)], "no feature rule matches"),
+        ([FeatureRule("a", "y", 1, "other")], "none names 'week'"),
+        (
+            [FeatureRule("a", "extra*", 2), FeatureRule("a", "extra[2]", None)],
+            "coefficient 3 .* gives it 2",
+        ),
+        ([FeatureRule("rest", "y", 1)], "Rename"),
+        ([FeatureRule("a", "y", float("nan"))], "not a finite number"),
         ([], "one or more rules"),
         ({"a": "y"}, "one or more rules"),
     ],

@@ -6,11 +6,11 @@ import pytest
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.formats.features.rules import Rule
+from obverse.formats.features.rules import FeatureRule
 from obverse.formats.solutions.solution import read_solution
 from obverse.studies.models import Milp
 
-OBJECTIVE = [Rule("objective", "*", None)]
+OBJECTIVE = [FeatureRule("objective", "*", None)]
 OPTIMA = {
     "p0033.mps": 3089,
     "lseu.mps": 1120,

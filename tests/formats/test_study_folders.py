@@ -4,7 +4,7 @@ import gzip
 import pytest
 
 from obverse.core.errors import InputError
-from obverse.formats.features.rules import Rule
+from obverse.formats.features.rules import FeatureRule
 from obverse.studies.models import read_study
 
 STUDIES = ["gurobi-lp", "gurobi-mps", "gurobi-plain", "pulp-cbc", "pyomo-highs", "scip"]
@@ -65,7 +65,7 @@ def test_cases_share_features_that_some_lack(write, tmp_path):
     study = read_study(tmp_path)
     assert {case.problem.feature_names for case in study} == {("zed", "ex", "rest")}
     assert [list(case.features) for case in study] == [[0, 2, 3], [10, 0, 0]]
-    given = read_study(tmp_path, features=[Rule("all", "*", 1)])
+    given = read_study(tmp_path, features=[FeatureRule("all", "*", 1)])
     assert [list(case.features) for case in given] == [[2], [2]]
 
 

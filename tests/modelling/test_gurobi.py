@@ -9,7 +9,7 @@ from tool_models import gurobi_environment
 
 import obverse as ov
 from obverse.core.budget import Budget
-from obverse.problems.milp import Milp
+from obverse.problems.milp import BaseMilp
 
 gp = pytest.importorskip("gurobipy")
 
@@ -118,7 +118,7 @@ def test_matrix_variables_ranges_and_refusals(env):
     other.update()
     features = {"row": np.array([1, 2]) @ x[0] + 5, "corner": x[1, 1]}
     seen = ov.observe(model, features, [(x, [[1, 2], [0, 3]])])
-    assert isinstance(seen.problem, Milp)
+    assert isinstance(seen.problem, BaseMilp)
     assert seen.features.tolist() == [10, 3]
     with pytest.raises(ov.InputError, match="'total'"):
         ov.observe(model, features, [(x, 2)])

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import obverse as ov
 from obverse.core.budget import Budget
 from obverse.core.challenge import Query
-from obverse.problems.milp import Milp
+from obverse.problems.milp import BaseMilp
 
 cp_model = pytest.importorskip("ortools.sat.python.cp_model")
 pywraplp = pytest.importorskip("ortools.linear_solver.pywraplp")
@@ -139,7 +139,7 @@ def test_boolean_rules_become_rows(rule):
     a, b, c = (model.new_bool_var(name) for name in "abc")
     getattr(model, rule)([a, ~b, ~c])
     problem = ov.observe(model, {"f": 2 * ~a + 0.5 * b})
-    assert isinstance(problem, Milp)
+    assert isinstance(problem, BaseMilp)
     counts = {"add_bool_or": (1, 2, 3), "add_bool_and": (3,), "add_at_most_one": (0, 1)}
     for p, q, r in itertools.product((0, 1), repeat=3):
         if p + 2 - q - r in counts.get(rule, (1,)):
@@ -168,7 +168,7 @@ def test_pywraplp_values_count_only_while_they_are_current(back_end):
     x, y = solver.NumVar(0, 4, "x"), solver.NumVar(0, 4, "y")
     solver.Add(x + y <= 5, "room")
     features = {"x": x, "rest": 2 * y + 1}
-    assert isinstance(ov.observe(solver, features), Milp)
+    assert isinstance(ov.observe(solver, features), BaseMilp)
     solver.Minimize(x + y)
     solver.Solve()
     assert ov.observe(solver, features).features.tolist() == [0, 1]
@@ -177,7 +177,7 @@ def test_pywraplp_values_count_only_while_they_are_current(back_end):
     seen = ov.observe(solver, features)
     assert (seen.features.tolist(), seen.problem.sense, x.solution_value()) == ([4, 3], "max", 4)
     solver.Add(x <= 3)
-    assert isinstance(ov.observe(solver, features), Milp)
+    assert isinstance(ov.observe(solver, features), BaseMilp)
     with pytest.raises(ov.InputError, match="'z' is not in this model"):
         ov.observe(solver, {"f": x + other.NumVar(0, 1, "z")})
 

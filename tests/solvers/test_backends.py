@@ -21,7 +21,7 @@ from obverse.core.budget import Budget
 from obverse.core.solver import Solver
 from obverse.runtime.workers import on_own_thread
 from obverse.solvers import backends
-from obverse.solvers.model import Constraints, Search
+from obverse.solvers.model import Constraints, SolveOptions
 
 ROOT = Path(__file__).parents[2]
 STUDY = ROOT / "tests" / "data" / "studies" / "gurobi-lp"
@@ -76,9 +76,9 @@ def test_optima_agree_with_enumeration(solver, seed):
 def test_a_start_is_kept_and_a_target_ends_the_search(solver):
     model, cost, start = market_split()
     budget = Budget.starting_now(60, solver=Solver(solver))
-    early = backends.solve(model, cost, budget, Search(start, target=cost @ start - 1))
+    early = backends.solve(model, cost, budget, SolveOptions(start, target=cost @ start - 1))
     assert early.status == "early" and early.bound <= early.x @ cost < cost @ start
-    limited = backends.solve(model, cost, budget, Search(early.x.round(), work_limit=1))
+    limited = backends.solve(model, cost, budget, SolveOptions(early.x.round(), work_limit=1))
     assert limited.status == "early" and limited.x @ cost <= early.x @ cost + 1e-6
 
 

@@ -8,7 +8,7 @@ import obverse as ov
 from obverse.core.budget import Budget
 from obverse.solvers.dense import simplex
 from obverse.solvers.dense.backend import solve
-from obverse.solvers.model import Search
+from obverse.solvers.model import SolveOptions
 
 
 def around_a_point(rng, m, n, integer, upper):
@@ -32,7 +32,7 @@ def test_the_optimum_is_that_of_enumeration(seed):
     points = np.array(list(itertools.product(range(-1, 3), repeat=6)))
     activity = points @ model.A.T
     inside = ((activity >= model.row_lower - 1e-9) & (activity <= model.row_upper + 1e-9)).all(1)
-    result = solve(model, cost, Budget(), Search(x))
+    result = solve(model, cost, Budget(), SolveOptions(x))
     assert result.status == "optimal"
     assert [cost @ result.x, result.bound] == pytest.approx(
         [min(points[inside] @ cost)] * 2, abs=1e-6
@@ -53,7 +53,7 @@ def test_the_optimum_of_a_mixed_model_is_that_of_another_solver(seed):
         integrality=model.integer,
         options={"mip_rel_gap": 0, "presolve": False},
     )
-    result = solve(model, cost, Budget(), Search(x, work_limit=500))
+    result = solve(model, cost, Budget(), SolveOptions(x, work_limit=500))
     assert result.status == "optimal"
     assert result.bound == pytest.approx(expected.fun, abs=0.05)
 
@@ -76,6 +76,6 @@ def test_a_search_that_runs_out_of_work_proves_nothing():
     A = np.random.default_rng(0).integers(0, 100, (4, 30))
     x = 1.0 * (np.arange(30) % 2)
     model = ov.Milp(A=A, row_lower=A @ x, row_upper=A @ x, upper=1, integer=True).constraints
-    result = solve(model, 1e3 * x, Budget(), Search(x, work_limit=1))
+    result = solve(model, 1e3 * x, Budget(), SolveOptions(x, work_limit=1))
     assert result.status == "early"
     assert result.bound < 1e3 * x @ x

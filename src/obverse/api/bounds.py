@@ -7,7 +7,7 @@ from obverse.core.observation import Observation
 from obverse.formats.files import FilePath
 from obverse.reporting.bounds import Bounds
 from obverse.studies.models import read_study
-from obverse.theory.cases import Cases
+from obverse.theory.cases import TheoryStudy
 from obverse.theory.survey import survey
 
 
@@ -29,4 +29,4 @@ def bound(
     """
     if isinstance(observations, str | PathLike):
         observations = read_study(observations)
-    return Bounds(**vars(survey(Cases(observations, time_limit), allowed)))
+    return Bounds(**vars(survey(TheoryStudy(observations, time_limit), allowed)))

@@ -112,10 +112,10 @@ class Challenger:
         return False
 
     def prepare(self, cases: Indices, query: Query) -> Any:
-        """Return a small tactic for `run`. For any effort but the last, None declines the work."""
+        """Return a small plan for `run`. At any effort but the last, None declines the work."""
         return True
 
-    def run(self, cases: Indices, query: Query, tactic: Any, budget: Budget) -> Outcome:
+    def run(self, cases: Indices, query: Query, search_plan: Any, budget: Budget) -> Outcome:
         (case,) = cases
         problem = self.problems[case]
         response = problem.solve(sign_of(problem.sense) * query.cost, budget)
@@ -166,7 +166,7 @@ class BatchChallenger(Challenger, ABC):
         found = self.nearby(cases, cost)
         return Rivals.none(self.n_features) if found is None else _rivals(cases, found)
 
-    def run(self, cases: Indices, query: Query, tactic: Any, budget: Budget) -> Outcome:
+    def run(self, cases: Indices, query: Query, search_plan: Any, budget: Budget) -> Outcome:
         if (broken := broken_limit(self.limits(), query.cost)) is not None:
             rays = np.tile(broken, (len(cases), 1))
             rivals = Rivals.of(cases, rays, ROUNDOFF * np.abs(rays), ray=True)

@@ -102,7 +102,7 @@ class _ComparisonChallenger(Challenger):
     def screen(self, cost: Vector) -> Rivals:
         return Rivals.of(self._case, self._change, self._error)
 
-    def run(self, cases: Indices, query: Query, tactic: Any, budget: Budget) -> Outcome:
+    def run(self, cases: Indices, query: Query, search_plan: Any, budget: Budget) -> Outcome:
         rows = np.isin(self._case, cases)
         rivals = Rivals.of(self._case[rows], self._change[rows], self._error[rows])
         gaps = np.zeros(len(self.problems))

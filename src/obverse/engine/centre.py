@@ -22,7 +22,7 @@ _SPARSE_COLUMNS, _SPARSE_SHARE = 200, 0.04
 
 
 @dataclass(frozen=True, slots=True)
-class Pull:
+class ProximalTerm:
     """One more term to minimise: strength |u - towards|^2 / 2."""
 
     strength: float
@@ -45,7 +45,7 @@ class Centre:
 
 
 def analytic_centre(
-    G: Matrix, noise: Vector, start: Vector, slack: Vector, pull: Pull | None = None
+    G: Matrix, noise: Vector, start: Vector, slack: Vector, pull: ProximalTerm | None = None
 ) -> Centre:
     """Take primal-dual Newton steps from `start`, which need not be in the cone.
 
@@ -86,7 +86,7 @@ def _dense(matrix: Matrix | csr_array) -> Matrix:
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
-class Nudger:
+class RankOneUpdates:
     """Follows single new rows between two centres, at a small part of the cost of one.
 
     Each row adds a term to the Hessian. Its inverse is kept as that of the last centre less one

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs, dtrtrs
 
 from obverse.core.arrays import Mask, Matrix, Vector
-from obverse.engine.centre import Centre, Nudger, Pull, analytic_centre
+from obverse.engine.centre import Centre, ProximalTerm, RankOneUpdates, analytic_centre
 
 # No row is known better than this share of its length.
 _LEAST_NOISE = 5e-14
@@ -22,16 +22,16 @@ _COSTLY = 2e6
 
 
 @dataclass(frozen=True, slots=True)
-class Point:
+class ConePoint:
     """A random point `u` near the centre.
 
-    `width` is at most how far it could have fallen in any one direction. Both `u + wobble` and
-    `u - wobble` are in the cone too.
+    `width` is at most how far it could have fallen in any one direction. `u` plus or minus the
+    `perturbation` is in the cone too.
     """
 
     u: Vector
     width: float
-    wobble: Vector
+    perturbation: Vector
 
 
 class Cone:
@@ -52,7 +52,7 @@ class Cone:
         self._aside: list[tuple[Matrix, Vector]] = []
         self._centre = Centre(start, np.eye(len(start)))
         self._centred = 0
-        self._nudger: Nudger | None = None
+        self._updates: RankOneUpdates | None = None
 
     def add(self, rows: Matrix, noise: Vector) -> None:
         rows, noise, tie = self._reduce(rows, noise)
@@ -67,20 +67,22 @@ class Cone:
         return ~tie & (rows @ (u if self.basis is None else u @ self.basis) <= 2 * noise)
 
     def point(
-        self, rng: np.random.Generator, lean: Callable[[Vector], Pull | None] = lambda _: None
-    ) -> Point | None:
+        self,
+        rng: np.random.Generator,
+        lean: Callable[[Vector], ProximalTerm | None] = lambda _: None,
+    ) -> ConePoint | None:
         """Return a point near the centre, or None if the cone holds nothing but 0.
 
         `lean` is given the centre, and may draw the point towards somewhere else.
         """
         while self._rows.shape[1]:
             self._take_waiting()
-            if (centre := self._nudged()) is None:
+            if (centre := self._updated_centre()) is None:
                 if (flat := self._recentre()).any():
                     self._flatten(flat)
                     continue
                 centre = self._leaning(lean) if self.basis is None else self._centre
-                self._nudger = Nudger(centre, self._rows @ centre.u)
+                self._updates = RankOneUpdates(centre, self._rows @ centre.u)
             point = self._jittered(centre, rng)
             if not self._recall(point):
                 return point
@@ -126,13 +128,13 @@ class Cone:
         self._rows, self._noise = _stacked([(self._rows, self._noise), *self._waiting])
         self._waiting = []
 
-    def _nudged(self) -> Centre | None:
+    def _updated_centre(self) -> Centre | None:
         """Return a point inside the new rows, where there are few and a centre is costly."""
         m, d = self._rows.shape
-        if self._nudger is None or not 0 < m - self._centred <= min(m * d * d / _COSTLY, d / 4):
+        if self._updates is None or not 0 < m - self._centred <= min(m * d * d / _COSTLY, d / 4):
             return None
-        followed = self._nudger.follow(self._rows, self._noise)
-        return Centre(self._nudger.u, self._centre.root) if followed else None
+        followed = self._updates.follow(self._rows, self._noise)
+        return Centre(self._updates.u, self._centre.root) if followed else None
 
     def _recentre(self) -> Mask:
         """Move to the centre, and return the rows that cannot be made positive."""
@@ -147,7 +149,7 @@ class Cone:
         self._centred = len(slack)
         return self._rows @ self._centre.u <= _CLEAR * self._noise
 
-    def _leaning(self, lean: Callable[[Vector], Pull | None]) -> Centre:
+    def _leaning(self, lean: Callable[[Vector], ProximalTerm | None]) -> Centre:
         u = self._centre.u
         if not len(self._rows) or (pull := lean(u)) is None:
             return self._centre
@@ -167,11 +169,13 @@ class Cone:
         self._aside.append((self._rows[far], self._noise[far]))
         self._rows, self._noise, self._centred = self._rows[~far], self._noise[~far], known // 2
 
-    def _recall(self, point: Point) -> bool:
+    def _recall(self, point: ConePoint) -> bool:
         """Bring back the rows set aside that come near the point. Return whether there were any."""
-        u, wobble = (v if self.basis is None else v @ self.basis for v in (point.u, point.wobble))
+        u, perturbation = (
+            v if self.basis is None else v @ self.basis for v in (point.u, point.perturbation)
+        )
         for index, (rows, noise) in enumerate(self._aside):
-            if (near := rows @ u <= np.abs(rows @ wobble) + _CLEAR * noise).any():
+            if (near := rows @ u <= np.abs(rows @ perturbation) + _CLEAR * noise).any():
                 self._waiting.append((rows[near], noise[near]))
                 self._aside[index] = rows[~near], noise[~near]
         return bool(self._waiting)
@@ -194,22 +198,22 @@ class Cone:
         self._restart(np.zeros(kept.shape[1]))
         self._waiting = [(rows[live] / length[live, None], noise[live] / length[live])]
 
-    def _jittered(self, centre: Centre, rng: np.random.Generator) -> Point:
+    def _jittered(self, centre: Centre, rng: np.random.Generator) -> ConePoint:
         dimension = len(centre.u)
         draws = rng.standard_normal((dimension, 2))
-        jitter, wobble = dtrtrs(centre.root, draws / np.linalg.norm(draws, axis=0))[0].T
+        jitter, perturbation = dtrtrs(centre.root, draws / np.linalg.norm(draws, axis=0))[0].T
         # The Hessian is from a point nearby, so make sure that both moves stay inside.
-        reach = np.abs(self._rows @ np.column_stack([jitter, wobble]))
+        reach = np.abs(self._rows @ np.column_stack([jitter, perturbation]))
         excess = (reach / (self._rows @ centre.u)[:, None]).max(initial=1.0)
-        jitter, wobble = jitter / excess, wobble / excess
-        u, wobble = centre.u + _JITTER * jitter, wobble / 2
+        jitter, perturbation = jitter / excess, perturbation / excess
+        u, perturbation = centre.u + _JITTER * jitter, perturbation / 2
         if not len(self._rows):
-            u, wobble = jitter, wobble * _JITTER
+            u, perturbation = jitter, perturbation * _JITTER
         if self.basis is not None:
-            u, wobble = self.basis @ u, self.basis @ wobble
+            u, perturbation = self.basis @ u, self.basis @ perturbation
             u[np.abs(u) <= self.basis_noise / _CLEAR] = 0.0
         width = _JITTER / (np.sqrt(dimension) * np.linalg.norm(centre.root) * excess)
-        return Point(u, float(width), wobble)
+        return ConePoint(u, float(width), perturbation)
 
 
 def _stacked(parts: list[tuple[Matrix, Vector]]) -> tuple[Matrix, Vector]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from obverse.core.arrays import Vector
-from obverse.engine.centre import Pull
+from obverse.engine.centre import ProximalTerm
 from obverse.engine.space import Space
 
 _STRENGTH = 60.0
@@ -12,7 +12,7 @@ _LATEST_SOLVES, _LATEST_TRIALS = 40, 5
 _MEMORY = 100
 
 
-class Track:
+class TrialHistory:
     """The trial weights so far, with how many cases each passed before it fell.
 
     A pass is no cut, but it is evidence: the chance of one falls off with the distance from weights
@@ -28,7 +28,7 @@ class Track:
         self._costs = [*self._costs[-_MEMORY:], cost]
         self._passes = [*self._passes[-_MEMORY:], passes]
 
-    def pull(self, space: Space, centre: Vector) -> Pull | None:
+    def pull(self, space: Space, centre: Vector) -> ProximalTerm | None:
         if not any(self._passes):
             return None
         points, passes = space.point(np.array(self._costs[::-1])), np.array(self._passes[::-1])
@@ -38,4 +38,4 @@ class Track:
         latest = max(_LATEST_TRIALS, int(np.searchsorted((passes + 1).cumsum(), _LATEST_SOLVES)))
         rate = 1 / ((passes + 1) * distance)[:latest].mean()
         weights = _STRENGTH * rate * passes / distance
-        return Pull(weights.sum(), length * (weights @ points) / weights.sum())
+        return ProximalTerm(weights.sum(), length * (weights @ points) / weights.sum())

@@ -8,7 +8,7 @@ import numpy as np
 
 from obverse.core.arrays import Vector, as_weights
 from obverse.engine.region import Trial
-from obverse.engine.separator import Referee
+from obverse.engine.separator import Separator
 
 # The very nearest weights tie, so go this share of the way from them to the centre.
 _INWARD = 0.002
@@ -16,18 +16,18 @@ _FIXED_STIFFNESS = 1e4
 
 
 class Nearest:
-    def __init__(self, referee: Referee) -> None:
+    def __init__(self, separator: Separator) -> None:
         self._region, settings, names = (
-            referee.region,
-            referee.settings,
-            referee.study.feature_names,
+            separator.region,
+            separator.settings,
+            separator.study.feature_names,
         )
         theta = as_weights(settings.nearest, names, "today")
         if hasattr(settings.nearest, "keys"):
             left_out = (name for name in settings.allowed.fixed if name not in settings.nearest)
             for name in left_out:
                 theta[names.index(name)] = settings.allowed.fixed[name]
-        self.cost = referee.study.sign * theta
+        self.cost = separator.study.sign * theta
         fixed = settings.allowed.fixed
         self.is_allowed = (
             all(theta[names.index(name)] == value for name, value in fixed.items())
@@ -54,7 +54,7 @@ class Nearest:
         u = nearest + share * centre
         length = np.linalg.norm(u)
         share = float(share / length)
-        return Trial(space.cost(u / length), trial.width * share, trial.wobble * share)
+        return Trial(space.cost(u / length), trial.width * share, trial.perturbation * share)
 
     def scale(self, cost: Vector) -> float:
         """Return the factor that brings `cost` nearest to today's, or else to their size."""

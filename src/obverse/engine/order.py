@@ -9,7 +9,7 @@ from obverse.core.challenge import Outcome
 _MOST_RANKED = 5000
 
 
-class Agenda:
+class CaseOrder:
     """Orders cases by their chance of failing for each unit of work.
 
     That chance grows with how far the weights have moved since the case last held. Costly proofs

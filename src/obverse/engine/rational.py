@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from obverse.core.arrays import Matrix, Vector
-from obverse.engine.separator import Referee, Stop
+from obverse.engine.separator import Separator, Stop
 from obverse.engine.study import Study
 from obverse.solvers.nearest import shortest_mix
 from obverse.solvers.rational import minimise
@@ -25,28 +25,28 @@ _fractions: Any = np.frompyfunc(Fraction, 1, 1)
 _integers: Any = np.frompyfunc(int, 1, 1)
 
 
-def applies(referee: Referee) -> bool:
-    return not len(referee.region.limits) and referee.study.is_whole()
+def applies(separator: Separator) -> bool:
+    return not len(separator.region.limits) and separator.study.is_whole()
 
 
-def confirms(referee: Referee) -> bool:
+def confirms(separator: Separator) -> bool:
     """Return whether the current weights make each observation beat all its alternatives."""
-    return not len(_unbeaten(referee.study, referee.evidence.cost))
+    return not len(_unbeaten(separator.study, separator.evidence.cost))
 
 
-def finds_exact_weights(referee: Referee) -> bool:
-    """Give the referee weights that are exact, or return False if there are none."""
-    study = referee.study
-    rows = _likeliest_conflict(referee)
+def finds_exact_weights(separator: Separator) -> bool:
+    """Give the separator weights that are exact, or return False if there are none."""
+    study = separator.study
+    rows = _likeliest_conflict(separator)
     while True:
-        cost = _separating(referee, rows, Fraction(0))
+        cost = _separating(separator, rows, Fraction(0))
         if cost is None:
             return False
-        if len(_failing(rows, cost)) and (cost := _separating(referee, rows, 2 * _ROOM)) is None:
+        if len(_failing(rows, cost)) and (cost := _separating(separator, rows, 2 * _ROOM)) is None:
             raise Stop("too_fine")
-        referee.check_clock()
+        separator.check_clock()
         if not len(unbeaten := _unbeaten(study, cost)):
-            referee.accept(cost)
+            separator.accept(cost)
             return True
         rows = np.vstack([rows, unbeaten[: len(cost) + 1]])
 
@@ -70,9 +70,9 @@ def _failing(changes: Matrix, cost: Vector) -> Matrix:
     return changes[fails]
 
 
-def _likeliest_conflict(referee: Referee) -> Matrix:
+def _likeliest_conflict(separator: Separator) -> Matrix:
     """Return the few pooled rivals that come nearest to cancelling out, by least squares."""
-    space, rivals = referee.region.space, referee.region.pool.rivals
+    space, rivals = separator.region.space, separator.region.pool.rivals
     if not len(rivals):
         return rivals.change
     rows = np.vstack([space.rows(rivals)[0], space.sign_rows()])
@@ -80,12 +80,12 @@ def _likeliest_conflict(referee: Referee) -> Matrix:
     return rivals.change[shortest_mix(rows[: len(rivals)], rows[len(rivals) :]) > 0]
 
 
-def _separating(referee: Referee, changes: Matrix, room: Fraction) -> Vector | None:
+def _separating(separator: Separator, changes: Matrix, room: Fraction) -> Vector | None:
     """Return an allowed cost under which these rivals lose by `room`, if there is one.
 
     The cost is the mix of some extreme ones that wins by most: a matrix game, solved by its dual.
     """
-    study, allowed = referee.study, referee.settings.allowed
+    study, allowed = separator.study, separator.settings.allowed
     names = study.feature_names
     free = np.eye(len(names))[[name not in allowed.fixed for name in names]]
     fixed = np.array([[allowed.fixed.get(name, 0.0) for name in names]])[

@@ -11,7 +11,7 @@ from obverse.core.problem import columns_of
 from obverse.core.record import Cases, CaseStatus, FitRecord, StopReason, Verdict
 from obverse.engine.nearest import Nearest
 from obverse.engine.region import Region
-from obverse.engine.separator import MOST_POOLED, Referee
+from obverse.engine.separator import MOST_POOLED, Separator
 from obverse.engine.study import Study
 
 # Each test of a sign costs a centre, so past this many the most influential feature serves.
@@ -21,27 +21,31 @@ _STATUSES = np.array(["beaten", "unproved", "tied", "reproduced"], dtype=object)
 
 
 def record(
-    referee: Referee, verdict: Verdict, stopped_by: StopReason | None, method: str, seconds: float
+    separator: Separator,
+    verdict: Verdict,
+    stopped_by: StopReason | None,
+    method: str,
+    seconds: float,
 ) -> FitRecord:
-    study, region, cost = referee.study, referee.region, referee.evidence.cost
-    names, allowed = study.feature_names, referee.settings.allowed
-    anchor, scale = _scale(referee, verdict)
+    study, region, cost = separator.study, separator.region, separator.evidence.cost
+    names, allowed = study.feature_names, separator.settings.allowed
+    anchor, scale = _scale(separator, verdict)
     theta = study.sign * cost * scale + 0.0
     for name, value in allowed.fixed.items():
         theta[names.index(name)] = value
     if anchor is not None:
         theta[anchor] = np.sign(theta[anchor])
     changed = region.pool.influence(np.ones(len(names))) > 0
-    if (estimate := referee.evidence.estimate) is not None:
+    if (estimate := separator.evidence.estimate) is not None:
         errors = None if estimate.standard_errors is None else estimate.standard_errors * scale
         estimate = replace(estimate, sharpness=estimate.sharpness / scale, standard_errors=errors)
         whole = (
             not study.is_listed.any()
-            and not referee.evidence.unpooled
+            and not separator.evidence.unpooled
             and len(region.pool) < MOST_POOLED
         )
-        estimate = replace(estimate, is_pooled=bool(whole and (study.weights == 1).all()))
-        changed |= referee.evidence.seen
+        estimate = replace(estimate, is_pooled=bool(whole and (study.case_weights == 1).all()))
+        changed |= separator.evidence.seen
     return FitRecord(
         verdict=verdict,
         stopped_by=stopped_by,
@@ -51,37 +55,37 @@ def record(
         anchor=None if anchor is None else names[anchor],
         idle=tuple(name for name, seen in zip(names, changed, strict=True) if not seen),
         allowed=allowed,
-        cases=_cases(referee, verdict, scale),
+        cases=_cases(separator, verdict, scale),
         rivals=region.pool.rivals,
         method=method,
-        seed=int(referee.settings.seed),
-        solves=referee.solves,
+        seed=int(separator.settings.seed),
+        solves=separator.solves,
         seconds=seconds,
-        clearance=referee.evidence.clearance or (0.0 if verdict == "exact" else None),
+        clearance=separator.evidence.clearance or (0.0 if verdict == "exact" else None),
         estimate=estimate,
-        solver=referee.settings.budget.solver.name,
+        solver=separator.settings.budget.solver.name,
         sizes=region.space.sizes,
         trace=np.array(
-            [*referee.trace[:: 1 + len(referee.trace) // _MOST_TRACED], referee.tally()]
+            [*separator.trace[:: 1 + len(separator.trace) // _MOST_TRACED], separator.tally()]
         ),
         unexplained=_unexplained(study, cost),
     )
 
 
-def _scale(referee: Referee, verdict: Verdict) -> tuple[int | None, float]:
+def _scale(separator: Separator, verdict: Verdict) -> tuple[int | None, float]:
     """Return the anchor, if one sets the scale, and the factor from cost to weights."""
-    region, cost, estimate = referee.region, referee.evidence.cost, referee.evidence.estimate
+    region, cost, estimate = separator.region, separator.evidence.cost, separator.evidence.estimate
     anchor = None
     if region.space.has_fixed:
         return None, region.space.fixed_scale(cost)
     if estimate is not None and estimate.loss == "logit":
         wanted = estimate.sharpness
-    elif referee.settings.nearest is not None:
-        wanted = Nearest(referee).scale(cost)
+    elif separator.settings.nearest is not None:
+        wanted = Nearest(separator).scale(cost)
     else:
         anchor = _anchor(region, cost, verdict in ("exact", "tied"))
         wanted = 1 / abs(cost[anchor])
-    scale = region.rules.scale_for(referee.study.sign * cost, wanted) or wanted
+    scale = region.rules.scale_for(separator.study.sign * cost, wanted) or wanted
     return anchor if scale == wanted else None, float(scale)
 
 
@@ -100,13 +104,13 @@ def _unexplained(study: Study, cost: Vector) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _cases(referee: Referee, verdict: Verdict, scale: float) -> Cases:
-    evidence, rivals = referee.evidence, referee.known_rivals()
+def _cases(separator: Separator, verdict: Verdict, scale: float) -> Cases:
+    evidence, rivals = separator.evidence, separator.known_rivals()
     if verdict == "exact":
         rivals = rivals[:0]
-    standing = referee.region.standing(rivals, evidence.cost)
+    standing = separator.region.standing(rivals, evidence.cost)
     if verdict == "tied":
-        standing = np.where(referee.region.ties(rivals), 0.0, standing.clip(0))
+        standing = np.where(separator.region.ties(rivals), 0.0, standing.clip(0))
     contenders = np.flatnonzero(standing <= 0)
     contenders = contenders[np.argsort(-(rivals.change @ evidence.cost)[contenders])]
     strongest = np.full(len(evidence.gaps), -1)
@@ -117,7 +121,7 @@ def _cases(referee: Referee, verdict: Verdict, scale: float) -> Cases:
     gaps = evidence.gaps * scale
     if verdict in ("exact", "tied"):
         gaps[:] = 0.0
-    study, changes = referee.study, _RowsByCase(rivals.change, strongest)
+    study, changes = separator.study, _RowsByCase(rivals.change, strongest)
     return Cases(study.names, statuses, gaps, changes, study.fingerprints, evidence.outliers)
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from obverse.core.allowed import Allowed
 from obverse.core.arrays import Indices, Mask, Matrix, Vector
 from obverse.core.rivals import Rivals
-from obverse.engine.cone import Cone, Point
-from obverse.engine.history import Track
+from obverse.engine.cone import Cone, ConePoint
+from obverse.engine.history import TrialHistory
 from obverse.engine.pool import Pool
 from obverse.engine.rules import Rules
 from obverse.engine.space import Space
@@ -22,11 +22,11 @@ _SIGN_NOISE = 1e-9
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    """Trial weights, as a `cost` to minimise. `width` and `wobble` are those of a `Point`."""
+    """Trial weights, as a `cost` to minimise. The other fields are those of a `ConePoint`."""
 
     cost: Vector
     width: float
-    wobble: Vector
+    perturbation: Vector
 
 
 class Region:
@@ -42,7 +42,7 @@ class Region:
         sizes = np.where(self.rules.mentioned & (sizes == 0), np.nan, sizes)
         self._binding = np.zeros(len(self.limits), bool)
         self.pool = Pool(len(names))
-        self.track = Track()
+        self.history = TrialHistory()
         self._names, self._allowed, self._sizes = names, allowed, sizes
         self.space = Space(names, allowed, sizes, sign)
         self._cone = self._new_cone(None)
@@ -80,7 +80,7 @@ class Region:
     def trial(self, rng: np.random.Generator) -> Trial | None:
         """Return weights near the centre, or None if none make every observation optimal."""
         self._rescale()
-        lean = partial(self.track.pull, self.space)
+        lean = partial(self.history.pull, self.space)
         while (point := self._cone.point(rng, lean)) is not None and self._bind_limits(point):
             pass
         if point is None or (self.space.has_fixed and point.u[-1] <= 0):
@@ -89,7 +89,7 @@ class Region:
         self._last = self.space.cost(u)
         if self.rules.scale_for(self.space.sign * self._last, 1.0) is None:
             return None
-        return Trial(self._last, point.width, self.space.cost(point.wobble))
+        return Trial(self._last, point.width, self.space.cost(point.perturbation))
 
     def reopen(self) -> None:
         """Forget any flattening, whose rounding has no bearing on weights from outside the cone."""
@@ -124,12 +124,12 @@ class Region:
             return True
         return bool((cone.ties(rows, noise) & (self.standing(rivals, cost) > 0)).any())
 
-    def _bind_limits(self, point: Point) -> bool:
+    def _bind_limits(self, point: ConePoint) -> bool:
         """Add to the cone the limits that the point is furthest outside, if it is outside any."""
         if not len(self.limits):
             return False
-        cost, wobble = self.space.cost(point.u), self.space.cost(point.wobble)
-        room = self.limits @ cost - np.abs(self.limits @ wobble)
+        cost, perturbation = self.space.cost(point.u), self.space.cost(point.perturbation)
+        room = self.limits @ cost - np.abs(self.limits @ perturbation)
         if not len(near := np.flatnonzero((room < 0) & ~self._binding)):
             return False
         depth = room[near] / np.linalg.norm(self.limits[near] / self.space.sizes, axis=1)

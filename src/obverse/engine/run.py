@@ -13,7 +13,7 @@ from obverse.core.record import FitRecord, StopReason, Verdict
 from obverse.core.settings import Settings
 from obverse.engine.record import record
 from obverse.engine.region import Region
-from obverse.engine.separator import Referee, Stop
+from obverse.engine.separator import Separator, Stop
 from obverse.engine.study import Study
 from obverse.runtime.workers import Workers, worker_count
 
@@ -29,37 +29,37 @@ def run_fit(
     observations: Iterable[Observation],
     settings: Settings,
     method: str,
-    search: Callable[[Referee], Verdict],
+    search: Callable[[Separator], Verdict],
 ) -> FitRecord:
-    """Run `search`, which leaves its answer as the referee's evidence and returns the verdict."""
+    """Run `search`, which leaves its answer as the separator's evidence and returns the verdict."""
     began = time.monotonic()
     stopped_by: StopReason | None = None
-    with opened(observations, settings) as referee:
+    with opened(observations, settings) as separator:
         if (save := settings.checkpoint) is not None:
-            so_far = partial(record, referee, "stopped", "interrupted", method)
-            referee.on_step = _now_and_then(lambda: save(so_far(time.monotonic() - began)))
+            so_far = partial(record, separator, "stopped", "interrupted", method)
+            separator.on_step = _now_and_then(lambda: save(so_far(time.monotonic() - began)))
         try:
-            referee.load()
-            verdict = search(referee)
+            separator.load()
+            verdict = search(separator)
         except Stop as stop:
             verdict, stopped_by = "stopped", stop.reason
         except KeyboardInterrupt:
             verdict, stopped_by = "stopped", "interrupted"
-        return record(referee, verdict, stopped_by, method, time.monotonic() - began)
+        return record(separator, verdict, stopped_by, method, time.monotonic() - began)
 
 
 @contextmanager
-def opened(observations: Iterable[Observation], settings: Settings) -> Iterator[Referee]:
-    """Yield a referee for these cases, with an empty pool and its workers running."""
+def opened(observations: Iterable[Observation], settings: Settings) -> Iterator[Separator]:
+    """Yield a separator for these cases, with an empty pool and its workers running."""
     study = Study(observations, settings.feature_names)
     settings.allowed.check(study.feature_names)
     region = Region(
         study.feature_names, settings.allowed, study.sizes(), study.sign, study.limits()
     )
     with _LIBRARIES.limit(limits=1, user_api="blas"), _workers(study, settings) as workers:
-        referee = Referee(study, region, workers, settings)
-        referee.take_up(region.space.cost(np.ones(region.space.dimension)))
-        yield referee
+        separator = Separator(study, region, workers, settings)
+        separator.take_up(region.space.cost(np.ones(region.space.dimension)))
+        yield separator
 
 
 def _workers(study: Study, settings: Settings) -> AbstractContextManager[Workers]:

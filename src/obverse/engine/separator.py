@@ -11,7 +11,7 @@ from obverse.core.challenge import Outcome, Query
 from obverse.core.record import Estimate, Progress, StopReason
 from obverse.core.rivals import Rivals
 from obverse.core.settings import Settings
-from obverse.engine.order import Agenda
+from obverse.engine.order import CaseOrder
 from obverse.engine.region import Region, Trial
 from obverse.engine.study import Study
 from obverse.runtime.workers import Workers
@@ -73,7 +73,7 @@ class Evidence:
             self.precision = max(self.precision, outcome.precision)
 
 
-class Referee:
+class Separator:
     """Runs the solves of a fit. Every rival that they find goes into the region's pool."""
 
     def __init__(self, study: Study, region: Region, workers: Workers, settings: Settings) -> None:
@@ -84,7 +84,7 @@ class Referee:
         self.evidence = Evidence(np.zeros(len(study.feature_names)), len(study))
         self._workers = workers
         self._is_listed = bool(study.is_listed.all())
-        self._agenda = Agenda(study.turn)
+        self._order = CaseOrder(study.turn)
         # Called whenever the state is fit to be saved.
         self.on_step: Callable[[], None] = lambda: None
 
@@ -100,7 +100,7 @@ class Referee:
         if self.solves or len(self.region.pool):
             self.trace.append(self.tally())
         self.evidence = Evidence(cost, len(self.study))
-        self._agenda.move_to(cost)
+        self._order.move_to(cost)
 
     def tally(self) -> tuple[int, int, int]:
         return self.solves, len(self.region.pool), self.evidence.proved
@@ -126,10 +126,10 @@ class Referee:
             return False
         for effort in range(self.study.efforts):
             query = Query(cost, effort, _precision(width))
-            cases = self._agenda.order(~self.evidence.settled, self.region.space.sizes)
+            cases = self._order.order(~self.evidence.settled, self.region.space.sizes)
             if (len(cases) > 1 or effort == self.study.efforts - 1) and self._sweep(query, cases):
                 if not self.study.batched.any():
-                    self.region.track.add(cost, max(0, self.evidence.proved - 1))
+                    self.region.history.add(cost, max(0, self.evidence.proved - 1))
                 return False
         self.require_proofs()
         return True
@@ -146,21 +146,21 @@ class Referee:
     def known_rivals(self) -> Rivals:
         return Rivals.join([self.region.pool.rivals, *self.evidence.unpooled])
 
-    def find_ties(self, wobble: Vector | None = None, among: Mask | None = None) -> None:
+    def find_ties(self, perturbation: Vector | None = None, among: Mask | None = None) -> None:
         """Find a tie for each case that is proved optimal and has one.
 
         A decision is the only optimum if it stays optimal a small random step to either side.
-        `wobble` is such a step, where the caller knows one that suits a thin region. Cases that are
+        `perturbation` is such a step, where the caller knows one that suits a thin region. Cases that are
         not `among` these are known to have no tie.
         """
         evidence, sizes = self.evidence, self.region.space.sizes
         evidence.unique = False
-        if wobble is None:
+        if perturbation is None:
             step = self.rng.standard_normal(len(sizes))
-            wobble = (
+            perturbation = (
                 step / sizes * 0.01 * np.linalg.norm(evidence.cost * sizes) / np.linalg.norm(step)
             )
-        for side in (wobble, -wobble):
+        for side in (perturbation, -perturbation):
             self._challenge_beside(side, evidence.settled & (True if among is None else among))
         evidence.unique = True
 
@@ -174,7 +174,7 @@ class Referee:
         if self.evidence.precision > trial.width:
             self.evidence.unique = False
             raise Stop("too_fine")
-        self.find_ties(trial.wobble if self.region.generic else None)
+        self.find_ties(trial.perturbation if self.region.generic else None)
         return not self.region.refutes(self.region.pool.rivals, trial.cost)
 
     def tells_decisions_apart(self) -> bool:
@@ -260,7 +260,7 @@ class Referee:
 
         for outcome in self.challenge(cases, query, refutes):
             self.evidence.record(outcome)
-            self._agenda.note(outcome, outcome.settled and not refuted)
+            self._order.note(outcome, outcome.settled and not refuted)
         return refuted
 
     def _challenge_beside(self, step: Vector, pending: Mask) -> None:

@@ -40,7 +40,7 @@ class Task:
     group: int
     places: Indices
     query: Query
-    tactic: Any
+    search_plan: Any
 
 
 class Study:
@@ -131,7 +131,7 @@ class Study:
         group = self._groups[task.group]
         cases = group.cases[task.places]
         try:
-            outcome = group.challenger.run(task.places, task.query, task.tactic, budget)
+            outcome = group.challenger.run(task.places, task.query, task.search_plan, budget)
         except InputError as error:
             raise InputError(f"Case '{self.names[cases[0]]}': {error}") from None
         rivals = self._widen(group, outcome.rivals)
@@ -158,7 +158,7 @@ class Study:
         return rows[0] if len(rows) == 1 else np.concatenate(rows)
 
     @cached_property
-    def weights(self) -> Vector:
+    def case_weights(self) -> Vector:
         """How many cases each counts as."""
         if isinstance(self.observations, Batch):
             return self.observations.weights
@@ -207,8 +207,8 @@ class Study:
         group = self._groups[number]
         effort = query.effort - (self.efforts - group.challenger.efforts)
         local = Query(query.cost[group.columns], effort, query.precision, query.best)
-        if effort >= 0 and (tactic := group.challenger.prepare(places, local)) is not None:
-            yield Task(number, places, local, tactic)
+        if effort >= 0 and (search_plan := group.challenger.prepare(places, local)) is not None:
+            yield Task(number, places, local, search_plan)
 
     def _widen(self, group: _Group, rivals: Rivals) -> Rivals:
         if self._is_plain:

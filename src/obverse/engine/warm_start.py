@@ -8,14 +8,14 @@ from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.challenge import broken_limit
 from obverse.core.rivals import Rivals
 from obverse.core.settings import Earlier
-from obverse.engine.separator import Referee
+from obverse.engine.separator import Separator
 from obverse.engine.study import Study
 from obverse.engine.verdict import any_contender
 
 
-def resume(referee: Referee, earlier: Earlier, reuse: bool) -> bool:
+def resume(separator: Separator, earlier: Earlier, reuse: bool) -> bool:
     """Pool the rivals that still hold. Return whether to `reuse` the weights, as they are exact."""
-    study, record = referee.study, earlier.record
+    study, record = separator.study, earlier.record
     if record.sense != study.sense:
         return False
     old = _earlier_places(study, earlier)
@@ -25,32 +25,32 @@ def resume(referee: Referee, earlier: Earlier, reuse: bool) -> bool:
     change, error = (
         _by_name(rows, record.feature_names, study) for rows in (kept.change, kept.error)
     )
-    referee.region.add(Rivals(new[kept.case], change, error, kept.ray))
+    separator.region.add(Rivals(new[kept.case], change, error, kept.ray))
     if (
         not reuse
         or record.clearance is None
         or set(record.feature_names) != set(study.feature_names)
-        or record.allowed != referee.settings.allowed
+        or record.allowed != separator.settings.allowed
     ):
         return False
     cost = study.sign * _by_name(record.theta[None], record.feature_names, study)[0]
     reproduced = np.append(np.asarray(record.cases.statuses) == "reproduced", False)[old]
-    return _still_exact(referee, cost, record.clearance, np.flatnonzero(reproduced))
+    return _still_exact(separator, cost, record.clearance, np.flatnonzero(reproduced))
 
 
-def _still_exact(referee: Referee, cost: Vector, jitter: float, proved: Indices) -> bool:
-    referee.take_up(cost)
-    evidence = referee.evidence
+def _still_exact(separator: Separator, cost: Vector, jitter: float, proved: Indices) -> bool:
+    separator.take_up(cost)
+    evidence = separator.evidence
     evidence.keep(proved)
     evidence.jitter, evidence.unique = jitter, jitter > 0
     new = ~evidence.settled
-    if any_contender(referee) or broken_limit(referee.region.limits, cost) is not None:
+    if any_contender(separator) or broken_limit(separator.region.limits, cost) is not None:
         return False
-    if not referee.proves_the_rest(jitter or 1.0) or any_contender(referee):
+    if not separator.proves_the_rest(jitter or 1.0) or any_contender(separator):
         return False
     if not evidence.clearance:
-        referee.find_ties(among=new)
-    return not any_contender(referee)
+        separator.find_ties(among=new)
+    return not any_contender(separator)
 
 
 def _earlier_places(study: Study, earlier: Earlier) -> Indices:

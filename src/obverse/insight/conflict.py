@@ -12,7 +12,7 @@ from obverse.core.record import FitRecord, Verdict
 from obverse.core.rivals import Rivals
 from obverse.core.settings import Settings
 from obverse.engine.run import run_fit
-from obverse.engine.separator import Referee
+from obverse.engine.separator import Separator
 from obverse.methods.cutting_planes import decide
 from obverse.solvers.nearest import shortest_mix
 
@@ -65,11 +65,11 @@ class _Trials:
         known = self._known[np.isin(self._known.case, cases)]
         blamed = cases
 
-        def search(referee: Referee) -> Verdict:
+        def search(separator: Separator) -> Verdict:
             nonlocal blamed
-            referee.region.add(replace(known, case=np.searchsorted(cases, known.case)))
-            if (verdict := decide(referee)) != "exact":
-                blamed = cases[_cancelling(referee)]
+            separator.region.add(replace(known, case=np.searchsorted(cases, known.case)))
+            if (verdict := decide(separator)) != "exact":
+                blamed = cases[_cancelling(separator)]
             return verdict
 
         part = [self._observations[case] for case in cases.tolist()]
@@ -88,9 +88,9 @@ class _Trials:
         return cases if fewer is None else fewer
 
 
-def _cancelling(referee: Referee) -> Indices:
+def _cancelling(separator: Separator) -> Indices:
     """Return the cases of rivals that cancel out, so that no weights beat them all (Gordan)."""
-    region, everyone = referee.region, np.arange(len(referee.study))
+    region, everyone = separator.region, np.arange(len(separator.study))
     space, rivals = region.space, region.pool.rivals
     limits = np.vstack([space.project(region.limits), space.sign_rows()])
     rows = np.vstack([space.project(rivals.change), limits])

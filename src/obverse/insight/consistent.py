@@ -7,7 +7,7 @@ from obverse.core.challenge import Query
 from obverse.core.errors import InputError
 from obverse.core.rivals import Rivals
 from obverse.engine.cone import Cone
-from obverse.engine.separator import Referee, Stop
+from obverse.engine.separator import Separator, Stop
 from obverse.insight.frame import Frame
 
 # How far a point on the edge is moved towards the fit's weights to be tested. A wider step is
@@ -19,11 +19,11 @@ _PRECISION = 1e-5
 class Consistent:
     """A cone of points x, in the span of `basis`, that lies within `rows @ x >= 0`.
 
-    Without a referee nothing can be tested, and the fit's own rivals are all that is known.
+    Without a separator nothing can be tested, and the fit's own rivals are all that is known.
     """
 
-    def __init__(self, frame: Frame, referee: Referee | None) -> None:
-        self.frame, self.referee, self._pooled = frame, referee, 0
+    def __init__(self, frame: Frame, separator: Separator | None) -> None:
+        self.frame, self.separator, self._pooled = frame, separator, 0
         rivals, space = frame.record.rivals, frame.space
         rows, noise = space.rows(rivals)
         self._cone = cone = Cone(space.dimension)
@@ -38,10 +38,10 @@ class Consistent:
         self.rows = self._reduced(frame.limits, np.zeros(len(frame.limits)))
         self._changes = np.empty((0, space.dimension))
         self.add(rivals)
-        if referee is not None:
-            referee.region.add(rivals)
-            referee.region.trial(referee.rng)
-            self._pooled = len(referee.region.pool)
+        if separator is not None:
+            separator.region.add(rivals)
+            separator.region.trial(separator.rng)
+            self._pooled = len(separator.region.pool)
 
     @property
     def unchanged(self) -> Matrix:
@@ -72,17 +72,17 @@ class Consistent:
 
     def holds_at(self, x: Vector) -> bool:
         """Return whether every decision is optimal at `x`. If not, there is a new row."""
-        assert self.referee is not None
+        assert self.separator is not None
         for inward in _INWARD:
             known, cost = len(self.rows), self.cost(x / np.linalg.norm(x) + inward * self.own)
-            limits = self.referee.region.limits
+            limits = self.separator.region.limits
             if (broken := limits @ cost < -1e-12 * (np.abs(limits) @ np.abs(cost))).any():
                 rows = self.reduced(limits[broken])
                 self.add_rows(rows[np.argsort(rows @ x)[: 2 * len(x)]])
             else:
-                self.referee.take_up(cost)
-                holds = self.referee.proves_the_rest(_PRECISION)
-                pool = self.referee.region.pool
+                self.separator.take_up(cost)
+                holds = self.separator.proves_the_rest(_PRECISION)
+                pool = self.separator.region.pool
                 self.add(pool.rivals[self._pooled :])
                 self._pooled = len(pool)
                 if holds:
@@ -93,11 +93,11 @@ class Consistent:
 
     def beaters(self, x: Vector) -> Rivals:
         """Solve every case at `x`, and return the decisions that win. Nothing is kept."""
-        assert self.referee is not None
-        study, cost = self.referee.study, self.cost(x)
+        assert self.separator is not None
+        study, cost = self.separator.study, self.cost(x)
         query = Query(cost, study.efforts - 1, best=True)
-        rivals = Rivals.join(list(self.referee.gather([(study.turn, query)])))
-        return rivals[self.referee.region.standing(rivals, cost) < 0]
+        rivals = Rivals.join(list(self.separator.gather([(study.turn, query)])))
+        return rivals[self.separator.region.standing(rivals, cost) < 0]
 
     def reduced(self, changes: Matrix) -> Matrix:
         """Return the rows for changes in features that are known exactly."""

@@ -28,7 +28,7 @@ class Ends:
         self._cone, self._weights = cone, cone.basis.T @ cone.frame.axes
         self._confirmed = [cone.own]
         self._programs: dict[bytes, ConeProgram] = {}
-        self.is_proved = cone.referee is not None
+        self.is_proved = cone.separator is not None
 
     def relative(self, feature: int, reference: int) -> list[tuple[float, float, float]]:
         """Return each sign that the reference can have, with the range of `feature` per unit."""

@@ -29,7 +29,7 @@ def shapley_shares(record: FitRecord, study: Study | None) -> Vector:
     if not len(case):
         return np.zeros(len(record.theta))
     starts = np.flatnonzero(np.diff(case, prepend=-1))
-    weights = np.ones(len(starts)) if study is None else study.weights[case[starts]]
+    weights = np.ones(len(starts)) if study is None else study.case_weights[case[starts]]
     terms = (sign_of(record.sense) * record.theta * change).T.copy()
     doubt = 1e-12 * np.abs(terms).sum(axis=0)
 

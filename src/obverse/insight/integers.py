@@ -9,10 +9,10 @@ from obverse.core.arrays import Matrix, Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.record import FitRecord
-from obverse.engine.separator import Referee, Stop
+from obverse.engine.separator import Separator, Stop
 from obverse.engine.verdict import any_contender, is_exact
 from obverse.solvers import highs
-from obverse.solvers.model import Constraints, Search
+from obverse.solvers.model import Constraints, SolveOptions
 
 LARGEST = 10**15
 # With more features, or past this work, the numbers are small but not proved to be the least.
@@ -21,28 +21,28 @@ _MOST_SEARCHED, _LARGEST_SEARCHED, _WORK_LIMIT = 40, 1e7, 1500.0
 _MARGIN = 1e-5
 
 
-def least_integers(record: FitRecord, referee: Referee) -> Vector:
+def least_integers(record: FitRecord, separator: Separator) -> Vector:
     """Return exact weights whose largest size is least, and then their total.
 
     Each proposal beats the known rivals. The solver proves it exact, or finds one more.
     """
-    region, sign = referee.region, referee.study.sign
+    region, sign = separator.region, separator.study.sign
     region.add(record.rivals)
     searching = len(record.theta) <= _MOST_SEARCHED
     while True:
-        referee.check_clock()
+        separator.check_clock()
         known = len(region.pool)
-        theta, searching = _proposal(record, referee, searching)
-        referee.take_up(sign * theta / np.abs(theta).max())
-        if not any_contender(referee) and referee.proves_the_rest(1.0) and is_exact(referee):
+        theta, searching = _proposal(record, separator, searching)
+        separator.take_up(sign * theta / np.abs(theta).max())
+        if not any_contender(separator) and separator.proves_the_rest(1.0) and is_exact(separator):
             return theta
         if len(region.pool) == known:
             raise Stop("too_fine")
 
 
-def _proposal(record: FitRecord, referee: Referee, searching: bool) -> tuple[Vector, bool]:
+def _proposal(record: FitRecord, separator: Separator, searching: bool) -> tuple[Vector, bool]:
     """Return weights that beat the known rivals, and whether they are proved to be the least."""
-    region, sign, names = referee.region, referee.study.sign, record.feature_names
+    region, sign, names = separator.region, separator.study.sign, record.feature_names
     cuts = region.pool.cuts
     least = np.where(cuts.change != 0, np.abs(cuts.change), np.inf).min(axis=1, keepdims=True)
     least = np.maximum(least, 1e-7 * np.abs(cuts.change).max(axis=1, keepdims=True))
@@ -63,7 +63,7 @@ def _proposal(record: FitRecord, referee: Referee, searching: bool) -> tuple[Vec
         ratios = np.abs(theta @ equal.T) <= 1e-9
         return np.all([part.all(axis=1) for part in (*rows, ratios)], axis=0)
 
-    trial = region.trial(referee.rng)
+    trial = region.trial(separator.rng)
     rounded = _rounded(record.theta if trial is None else sign * trial.cost, passes)
     region.reopen()
     if searching:
@@ -119,5 +119,5 @@ def _search(
     box = np.append(lower, np.zeros(d + 1)), np.append(upper, np.full(d + 1, top))
     model = Constraints(csr_array(A), row_lower, row_upper, *box, np.ones(2 * d + 1, bool))
     cost = np.concatenate([np.zeros(d), np.ones(d), [min(d * top, 1e5)]])
-    result = highs.solve(model, cost, Budget(), Search(work_limit=_WORK_LIMIT, strict=True))
+    result = highs.solve(model, cost, Budget(), SolveOptions(work_limit=_WORK_LIMIT, strict=True))
     return None if result.x is None else np.rint(result.x[:d]) + 0.0, result.status == "optimal"

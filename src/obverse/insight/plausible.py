@@ -13,7 +13,7 @@ from obverse.core.observation import Observation
 from obverse.core.record import FitRecord
 from obverse.core.settings import Settings
 from obverse.engine.run import opened
-from obverse.engine.separator import Referee, Stop
+from obverse.engine.separator import Separator, Stop
 from obverse.insight.consistent import Consistent
 from obverse.insight.frame import Frame
 from obverse.insight.posterior import Posterior
@@ -34,16 +34,16 @@ Draw = Callable[[int], Matrix]
 @contextmanager
 def reopened(
     record: FitRecord, observations: Sequence[Observation] | None, settings: Settings
-) -> Iterator[Referee | None]:
-    """Yield a referee for a fit's cases, if they are at hand. A `Stop` becomes a refusal."""
+) -> Iterator[Separator | None]:
+    """Yield a separator for a fit's cases, if they are at hand. A `Stop` becomes a refusal."""
     if observations is None:
         yield None
         return
     settings = replace(settings, allowed=record.allowed, feature_names=record.feature_names)
-    with opened(observations, settings) as referee:
+    with opened(observations, settings) as separator:
         try:
-            referee.load()
-            yield referee
+            separator.load()
+            yield separator
         except Stop as stop:
             reason = _STOPS.get(stop.reason, "the solver gave no proof")
             raise InputError(f"There is no answer, as {reason}.") from None
@@ -63,12 +63,12 @@ class Plausible:
         self.frame, self._observations = frame, observations
         self.source: Walk | Posterior
         self._is_cheap = False
-        with reopened(frame.record, observations, settings) as referee:
+        with reopened(frame.record, observations, settings) as separator:
             if frame.record.verdict == "inconsistent":
-                self.source = Posterior(frame, referee)
+                self.source = Posterior(frame, separator)
             else:
-                self.source = refined(Consistent(frame, referee), settings.budget)
-                self._is_cheap = referee is not None and bool(referee.study.batched.all())
+                self.source = refined(Consistent(frame, separator), settings.budget)
+                self._is_cheap = separator is not None and bool(separator.study.batched.all())
 
     def cuts(self) -> Matrix | None:
         """Sampling finds rivals on every side, where the fit kept only those that it met."""
@@ -90,8 +90,8 @@ class Plausible:
         walk = replace(source, x=source.x.copy())
         with reopened(
             frame.record, self._observations if checked and self._is_cheap else None, settings
-        ) as referee:
-            cone = Consistent(frame, referee)
+        ) as separator:
+            cone = Consistent(frame, separator)
             walk.draw(20, rng, settings.budget)
 
             def draw(count: int) -> Matrix:

@@ -8,14 +8,19 @@ import numpy as np
 from obverse.core.arrays import Matrix, Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-from obverse.engine.separator import Referee
+from obverse.engine.separator import Separator
 from obverse.insight.frame import Frame
-from obverse.methods.estimation.contests import Contests, Roster
-from obverse.methods.estimation.domain import Domain
-from obverse.methods.estimation.estimator import Estimator
-from obverse.methods.estimation.likelihood import PRIOR_OTHERS, PRIOR_OUTLIERS, Likelihood, Model
-from obverse.methods.estimation.losses import Loss, MaxMargin, Mixture, Suboptimality
-from obverse.methods.estimation.perturbed import Perturbed
+from obverse.methods.estimation.allowed_cone import AllowedCone
+from obverse.methods.estimation.estimation import Estimation
+from obverse.methods.estimation.likelihood import (
+    PRIOR_OTHERS,
+    PRIOR_OUTLIERS,
+    Likelihood,
+    LogitModel,
+)
+from obverse.methods.estimation.losses import Loss, MaxMarginLoss, MixtureLoss, SuboptimalityLoss
+from obverse.methods.estimation.perturbed import PerturbedLoss
+from obverse.methods.estimation.rival_sets import RivalSets, RivalTable
 
 # With more rivals times features, the posterior is as good as normal, and a chain is slow.
 _MOST_WALKED = 300_000
@@ -23,27 +28,27 @@ _MOST_WALKED = 300_000
 _MOST_CASES_EACH = 400
 _RESAMPLES, _BURN_IN = 60, 100
 _RESAMPLED: dict[str, type[Loss]] = {
-    loss.name: loss for loss in (Perturbed, MaxMargin, Suboptimality)
+    loss.name: loss for loss in (PerturbedLoss, MaxMarginLoss, SuboptimalityLoss)
 }
 
 
 class Posterior:
     """Draws points u. Dominant features keep their weights, whose size the data do not bound."""
 
-    def __init__(self, frame: Frame, referee: Referee | None) -> None:
+    def __init__(self, frame: Frame, separator: Separator | None) -> None:
         if (estimate := frame.record.estimate) is None:
             raise InputError(
                 f"The method '{frame.record.method}' does not say how sure it is of an "
                 "inconsistent fit. Use the default method."
             )
-        self._frame, self._contests = frame, _contests(frame, referee)
+        self._frame, self._sets = frame, _sets(frame, separator)
         limits = frame.limits
-        if referee is not None:
-            limits = np.vstack([limits, frame.space.project(referee.study.limits())])
-        domain = Domain.of(limits)
+        if separator is not None:
+            limits = np.vstack([limits, frame.space.project(separator.study.limits())])
+        domain = AllowedCone.of(limits)
         assert domain is not None
         self._domain, u = domain, frame.own * estimate.sharpness
-        self._model = Model(u, estimate.outlier_share or 0.0, estimate.power)
+        self._model = LogitModel(u, estimate.outlier_share or 0.0, estimate.power)
         held = np.abs(frame.axes[:, np.isin(frame.names, estimate.dominant)]).any(axis=1)
         self._moves, self._held = domain.basis, u * held
         if held.any():
@@ -56,8 +61,8 @@ class Posterior:
             self.kind, self._axes = "bootstrap", self._bootstrap(_RESAMPLED[estimate.loss])
             return
         # A logit has no prior, but directions that no rival bears on need one.
-        self._prior = 1.0 if estimate.loss == Mixture.name else 0.0
-        information = Likelihood(self._contests, self._model).information()
+        self._prior = 1.0 if estimate.loss == MixtureLoss.name else 0.0
+        information = Likelihood(self._sets, self._model).information()
         sizes, axes = np.linalg.eigh(self._moves.T @ information @ self._moves)
         self._axes = (axes / np.sqrt(sizes.clip(1e-300))).T.copy()
         if sizes[0] * (1 + u @ u / len(u)) < 10:
@@ -65,7 +70,7 @@ class Posterior:
 
     @property
     def _is_normal(self) -> bool:
-        rows, cases = self._contests.rows, len(self._contests.cases)
+        rows, cases = self._sets.rows, len(self._sets.cases)
         return rows.size > _MOST_WALKED or cases > _MOST_CASES_EACH * rows.shape[1]
 
     def start(self) -> Vector:
@@ -80,12 +85,12 @@ class Posterior:
             return np.array([self._domain.inside(u) for u in self._model.u + steps])
         from obverse.insight.walks import in_time, metropolis
 
-        contests, limits = self._contests, self._domain.limits
-        factors = Likelihood(contests, self._model).factors
-        rows = contests.rows if factors is None else contests.rows * factors[:, None]
+        sets, limits = self._sets, self._domain.limits
+        factors = Likelihood(sets, self._model).factors
+        rows = sets.rows if factors is None else sets.rows * factors[:, None]
         # One degree of freedom makes the estimate's prior a proper one.
         priors = np.array([self._prior * len(state) / 2, PRIOR_OUTLIERS, PRIOR_OTHERS])
-        table = rows @ self._moves, rows @ self._held, contests.counts.cumsum(), contests.weights
+        table = rows @ self._moves, rows @ self._held, sets.counts.cumsum(), sets.case_weights
         room = limits @ self._moves, limits @ self._held
         skipped = _BURN_IN * first
         chunks = in_time(count + skipped, 30 * rows.size, budget)
@@ -96,33 +101,37 @@ class Posterior:
 
     def _bootstrap(self, kind: type[Loss]) -> Matrix:
         """Return axes whose normal mix has the covariance of fits to randomly weighted cases."""
-        rng, contests, u = np.random.default_rng(0), self._contests, self._model.u
+        rng, sets, u = np.random.default_rng(0), self._sets, self._model.u
         if self._held.any():
-            losing = contests.rows @ self._held
-            contests = contests.of_rows(losing < 1e-6 * contests.lengths * np.linalg.norm(u))
-        part, points = contests.sample(10_000), []
+            losing = sets.rows @ self._held
+            sets = sets.of_rows(losing < 1e-6 * sets.lengths * np.linalg.norm(u))
+        part, points = sets.sample(10_000), []
         for _ in range(_RESAMPLES):
-            weights = part.weights * rng.exponential(size=len(part.cases))
+            weights = part.case_weights * rng.exponential(size=len(part.cases))
             loss = kind(self._frame.space)
-            point = loss.minimise(replace(part, weights=weights), self._domain, final=False)
+            point = loss.minimise(replace(part, case_weights=weights), self._domain, final=False)
             points.append(point @ self._moves / (np.linalg.norm(point) or 1.0))
         deviations = (points - np.mean(points, axis=0)) * np.linalg.norm(u - self._held)
-        return deviations * np.sqrt(len(part.cases) / len(contests.cases) / (_RESAMPLES - 1))
+        return deviations * np.sqrt(len(part.cases) / len(sets.cases) / (_RESAMPLES - 1))
 
 
-def _contests(frame: Frame, referee: Referee | None) -> Contests:
+def _sets(frame: Frame, separator: Separator | None) -> RivalSets:
     record = frame.record
     assert record.estimate is not None
-    if referee is None and not record.estimate.is_pooled:
+    if separator is None and not record.estimate.is_pooled:
         raise InputError(
             "This fit was loaded without its observations, and its file does not hold all its "
             "rivals. Give them: load(path, study)."
         )
-    roster = Roster(frame.space, None if referee is None else referee.study)
-    roster.add(record.rivals)
-    if referee is not None and not record.estimate.is_pooled and not referee.study.is_listed.all():
+    table = RivalTable(frame.space, None if separator is None else separator.study)
+    table.add(record.rivals)
+    if (
+        separator is not None
+        and not record.estimate.is_pooled
+        and not separator.study.is_listed.all()
+    ):
         # The fit kept only some of its rivals, so look for the others again.
-        estimator = Estimator(referee, Mixture, frame.space)
-        estimator.roster = roster
-        estimator.grow()
-    return roster.contests
+        estimation = Estimation(separator, MixtureLoss, frame.space)
+        estimation.table = table
+        estimation.grow()
+    return table.sets

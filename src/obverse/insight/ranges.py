@@ -37,8 +37,8 @@ def ranges(analysis: Analysis, settings: Settings) -> Intervals:
         ends = np.quantile(sample(analysis, _INTERVAL_SAMPLES, settings), _INTERVAL, axis=0).T
         kind = _kind_of_interval(analysis, settings)
     else:
-        with reopened(analysis.record, analysis.cases(), settings) as referee:
-            search = Ends(Consistent(frame, referee), settings.budget.deadline)
+        with reopened(analysis.record, analysis.cases(), settings) as separator:
+            search = Ends(Consistent(frame, separator), settings.budget.deadline)
             found = (search.relative(j, frame.reference) for j in range(len(names)))
             ends = np.array([(min(p[1] for p in f), max(p[2] for p in f)) for f in found])
         # Rounding must not leave a weight outside its own range.
@@ -75,8 +75,8 @@ def trade_off(
             ends = np.quantile(samples[:, top] / samples[:, bottom], _INTERVAL).tolist()
         kind = _kind_of_interval(analysis, settings)
     else:
-        with reopened(analysis.record, analysis.cases(), settings) as referee:
-            search = Ends(Consistent(frame, referee), settings.budget.deadline)
+        with reopened(analysis.record, analysis.cases(), settings) as separator:
+            search = Ends(Consistent(frame, separator), settings.budget.deadline)
             ends = [part[0] * end for part in search.relative(top, bottom) for end in part[1:]]
         kind = "proved" if search.is_proved else "outer"
     return min(ends, default=-math.inf) + 0.0, max(ends, default=math.inf) + 0.0, kind

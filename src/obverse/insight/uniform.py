@@ -57,17 +57,17 @@ class Walk:
 
 def refined(cone: Consistent, budget: Budget) -> Walk:
     """Cut the cone until its outlying samples, the likeliest to fail, hold when they are solved."""
-    rng, referee = np.random.default_rng(0), cone.referee
+    rng, separator = np.random.default_rng(0), cone.separator
     while True:
         walk = Walk.rounded(cone.rows, cone.centre(), rng, budget)
-        if referee is None:
+        if separator is None:
             return walk
-        referee.check_clock()
+        separator.check_clock()
         points, known = walk.draw(4 * _PILOT, rng, budget, sweeps=3), len(cone.rows)
         cone.add_rows(_broken_rows(cone, points)[1])
-        run = _COSTLY_CLEAN_RUN if referee.study.efforts > 1 else _CLEAN_RUN
+        run = _COSTLY_CLEAN_RUN if separator.study.efforts > 1 else _CLEAN_RUN
         points = points[(points @ cone.rows[known:].T >= 0).all(axis=1)]
-        clean = run if referee.study.is_listed.all() else 0
+        clean = run if separator.study.is_listed.all() else 0
         # Once most samples are cut away, the others are too few to show the shape.
         while clean < run and len(points) > _PILOT // 3:
             place, count = outlying(points, rng), len(cone.rows)
@@ -89,9 +89,9 @@ def outlying(points: Matrix, rng: np.random.Generator) -> int:
 
 def are_consistent(cone: Consistent, points: Matrix) -> Mask:
     """Test each point as far as that is cheap."""
-    if (referee := cone.referee) is None:
+    if (separator := cone.separator) is None:
         return np.ones(len(points), bool)
-    kept, study = _broken_rows(cone, points)[0], referee.study
+    kept, study = _broken_rows(cone, points)[0], separator.study
     if (
         study.batched.all()
         and not study.is_listed.all()
@@ -103,8 +103,8 @@ def are_consistent(cone: Consistent, points: Matrix) -> Mask:
 
 def _broken_rows(cone: Consistent, points: Matrix) -> tuple[Mask, Matrix]:
     """Return which points meet the limits and the listed alternatives, and some rows that fail."""
-    assert cone.referee is not None
-    study, kept = cone.referee.study, np.ones(len(points), bool)
+    assert cone.separator is not None
+    study, kept = cone.separator.study, np.ones(len(points), bool)
     broken, depths = [cone.rows[:0]], [np.empty(0)]
     directions = points / np.linalg.norm(points, axis=1, keepdims=True)
     middle = directions.mean(axis=0)

@@ -11,7 +11,7 @@ from obverse.core.settings import Settings
 from obverse.insight.analysis import Analysis
 from obverse.insight.integers import least_integers
 from obverse.insight.plausible import reopened
-from obverse.theory.cases import Case
+from obverse.theory.cases import TheoryCase
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,13 @@ class WholeNumbers:
 def integer_weights(analysis: Analysis, settings: Settings) -> WholeNumbers:
     if analysis.record.verdict != "exact":
         raise InputError(
-            f"Only an exact fit can be put in whole numbers, and this one is {analysis.record.verdict}."
+            "Only an exact fit can be put in whole numbers, "
+            f"and this one is {analysis.record.verdict}."
         )
-    with reopened(analysis.record, cases := analysis.cases(), settings) as referee:
-        assert referee is not None
-        theta = least_integers(analysis.record, referee)
-        study, rivals = referee.study, referee.region.pool.rivals
+    with reopened(analysis.record, cases := analysis.cases(), settings) as separator:
+        assert separator is not None
+        theta = least_integers(analysis.record, separator)
+        study, rivals = separator.study, separator.region.pool.rivals
         objectives, margins = (
             np.abs(study.observed() @ theta).clip(1e-300),
             np.full(len(study), np.inf),
@@ -53,4 +54,4 @@ def integer_weights(analysis: Analysis, settings: Settings) -> WholeNumbers:
 
 
 def _are_whole(cases: Sequence[Observation]) -> bool:
-    return all(Case("", case, np.empty(0, np.intp), 0).fractional is None for case in cases)
+    return all(TheoryCase("", case, np.empty(0, np.intp), 0).fractional is None for case in cases)

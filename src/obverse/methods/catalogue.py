@@ -16,7 +16,7 @@ Fitter = Callable[[Iterable[Observation], Settings], FitRecord]
 
 
 def _fit_loss(name: str, observations: Iterable[Observation], settings: Settings) -> FitRecord:
-    from obverse.methods.losses import fit_loss
+    from obverse.methods.named_losses import fit_loss
 
     return fit_loss(observations, settings, name)
 

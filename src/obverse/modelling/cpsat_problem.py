@@ -24,10 +24,10 @@ from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.tolerances import ROUNDOFF
-from obverse.modelling.native import Finding, NativeProblem, Request, broken
-from obverse.problems.milp import Milp
+from obverse.modelling.native import NativeProblem, NativeResult, Request, broken
+from obverse.problems.milp import BaseMilp
 from obverse.problems.milp.points import MilpPlan
-from obverse.problems.milp.solve import Objective, weighted_columns
+from obverse.problems.milp.solve import ScaledObjective, weighted_columns
 from obverse.runtime.watchdog import interrupting
 
 # The objective stays below 2 to this power, so that floats hold each of its values exactly.
@@ -37,7 +37,7 @@ _OBJECTIVE_BITS = 48
 class CpSatProblem(NativeProblem):
     """`labels` name the constraints, in order."""
 
-    def __init__(self, linear: Milp, text: str, labels: Sequence[str]) -> None:
+    def __init__(self, linear: BaseMilp, text: str, labels: Sequence[str]) -> None:
         super().__init__(linear, text)
         self._labels = labels
 
@@ -61,15 +61,15 @@ class CpSatProblem(NativeProblem):
             raise broken(self._labels[first])
         return plan
 
-    def search(self, request: Request, budget: Budget) -> Finding:
+    def search(self, request: Request, budget: Budget) -> NativeResult:
         model, features = self._model(), self.linear.features
         count = len(model.proto.variables)
         costs = weighted_columns(features, request.cost)[0][:count]
         lower, upper = self.linear.lower[:count], self.linear.upper[:count]
         costs[lower == upper] = 0
-        unit = Objective(features, request.cost, request.precision).unit
+        unit = ScaledObjective(features, request.cost, request.precision).unit
         hint = None if request.start is None else request.start[:count]
-        found, total_scale, work = Finding("unproved"), 1.0, 1.0
+        found, total_scale, work = NativeResult("unproved"), 1.0, 1.0
         while not budget.is_over():
             scale = _scale(costs, np.maximum(np.abs(lower), np.abs(upper)))
             if found.x is not None and scale < 2:
@@ -84,11 +84,11 @@ class CpSatProblem(NativeProblem):
                 status = _solve(solver, model, watch)
             work += 1e3 * solver.deterministic_time
             if status == cp_model.INFEASIBLE and found.x is None:
-                return Finding("infeasible", work=work)
+                return NativeResult("infeasible", work=work)
             if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):
                 break
             if watch.point is not None:
-                return Finding("unproved", self.padded(watch.point[:count]), work=work)
+                return NativeResult("unproved", self.padded(watch.point[:count]), work=work)
             point = _point(solver.response_proto)
             room = float(np.maximum(rest * (point - lower), rest * (point - upper)).sum())
             room *= 1 + 1e-9  # for the rounding of that sum
@@ -97,11 +97,11 @@ class CpSatProblem(NativeProblem):
             )
             gap = float(room + unseen) / total_scale
             if gap < found.gap:
-                found = Finding("unproved", self.padded(point[:count]), gap)
+                found = NativeResult("unproved", self.padded(point[:count]), gap)
             if status != cp_model.OPTIMAL:
                 break
             if gap <= request.precision * unit:
-                return Finding("optimal", found.x, 0.0, max(gap / unit, ROUNDOFF), work)
+                return NativeResult("optimal", found.x, 0.0, max(gap / unit, ROUNDOFF), work)
             _add_excess(model, whole, point, math.floor(room))
             costs, hint = np.append(rest, 1.0 * (room >= 1)), np.append(point, 0)
             lower, upper = np.append(lower, 0), np.append(upper, math.floor(room))

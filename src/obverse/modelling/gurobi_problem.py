@@ -15,10 +15,10 @@ from gurobipy import GRB
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-from obverse.modelling.native import Finding, NativeProblem, Request, broken
-from obverse.problems.milp import Milp
+from obverse.modelling.native import NativeProblem, NativeResult, Request, broken
+from obverse.problems.milp import BaseMilp
 from obverse.problems.milp.points import SOLVER_SLACK, MilpPlan, tidied
-from obverse.problems.milp.solve import Objective, leak
+from obverse.problems.milp.solve import ScaledObjective, leak
 from obverse.runtime.watchdog import interrupting
 from obverse.solvers.gurobi import environment
 
@@ -54,17 +54,17 @@ def other_constraints(model: Any) -> dict[str, list[str]]:
 
 
 class GurobiProblem(NativeProblem):
-    def __init__(self, linear: Milp, model: Any) -> None:
+    def __init__(self, linear: BaseMilp, model: Any) -> None:
         super().__init__(linear, _constraints_as_text(model))
         self._count, self._names = model.NumVars, other_constraints(model)
 
     def checked(self, plan: MilpPlan) -> MilpPlan:
-        x, blur = plan.decision[: self._count], plan.blur[: self._count]
+        x, uncertainty = plan.decision[: self._count], plan.uncertainty[: self._count]
         with self._model() as model:
             variables = model.getVars()
             kinds, least = np.array(model.getAttr("VType")), np.array(model.getAttr("LB"))
             semi = np.isin(kinds, ("S", "N"))
-            for j in np.flatnonzero(semi & (np.abs(x) > blur) & (x < least - blur)):
+            for j in np.flatnonzero(semi & (np.abs(x) > uncertainty) & (x < least - uncertainty)):
                 name = self.linear.variable_names[j]
                 raise broken(
                     f"a bound on '{name}' (has {x[j]:g}, needs 0 or at least {least[j]:g})"
@@ -72,13 +72,13 @@ class GurobiProblem(NativeProblem):
             whole = self.linear.integer[: self._count]
             model.setAttr("VType", variables, np.where(whole, "I", "C").tolist())
             # A decision is taken as it is if it can be, and else within its rounding.
-            for reach, tolerance in ((0, 1e-9), (blur, 1e-9), (blur, SOLVER_SLACK)):
+            for reach, tolerance in ((0, 1e-9), (uncertainty, 1e-9), (uncertainty, SOLVER_SLACK)):
                 model.Params.FeasibilityTol = tolerance
                 self._confine(model, x - reach, x + reach)
                 model.optimize()
                 if model.SolCount:
                     near = self._point(model.getAttr("X"))
-                    return MilpPlan(near, self.linear.features @ near, plan.blur)
+                    return MilpPlan(near, self.linear.features @ near, plan.uncertainty)
             raise broken(self._culprit(model))
 
     def _culprit(self, model: Any) -> str:
@@ -90,18 +90,20 @@ class GurobiProblem(NativeProblem):
                     return f"the {kind} constraint '{name}'"
         return "one of the constraints that are not linear"
 
-    def search(self, request: Request, budget: Budget) -> Finding:
-        objective = Objective(self.linear.features, request.cost, request.precision)
+    def search(self, request: Request, budget: Budget) -> NativeResult:
+        objective = ScaledObjective(self.linear.features, request.cost, request.precision)
         with self._model() as model:
             found = self._optimise(model, objective, request, budget)
             if found.status != "unbounded":
                 return found
             start = request.start
             if start is None:
-                nothing = Objective(self.linear.features, 0 * request.cost, request.precision)
+                nothing = ScaledObjective(self.linear.features, 0 * request.cost, request.precision)
                 found = self._optimise(model, nothing, request, budget)
                 if (start := found.x) is None:
-                    return Finding("infeasible" if found.status == "infeasible" else "unproved")
+                    return NativeResult(
+                        "infeasible" if found.status == "infeasible" else "unproved"
+                    )
             # Gurobi gives no ray for these models, but a distant point refutes the weights too.
             reach = _FAR * (1 + np.abs(start).max())
             lower, upper = np.array(model.getAttr("LB")), np.array(model.getAttr("UB"))
@@ -112,14 +114,14 @@ class GurobiProblem(NativeProblem):
             )
             far = self._optimise(model, objective, replace(request, enough=lambda _: False), budget)
         if far.x is None:
-            return Finding("unproved", work=far.work)
-        return Finding("unbounded", far.x, work=far.work, ray=(far.x - start) / reach)
+            return NativeResult("unproved", work=far.work)
+        return NativeResult("unbounded", far.x, work=far.work, ray=(far.x - start) / reach)
 
     def _optimise(
-        self, model: Any, objective: Objective, request: Request, budget: Budget
-    ) -> Finding:
+        self, model: Any, objective: ScaledObjective, request: Request, budget: Budget
+    ) -> NativeResult:
         if budget.is_over():
-            return Finding("unproved")
+            return NativeResult("unproved")
         variables, costs = model.getVars(), objective.costs
         model.setAttr("Obj", variables, costs[: self._count].tolist())
         model.ObjCon = float(costs[self._count :].sum())
@@ -138,11 +140,11 @@ class GurobiProblem(NativeProblem):
             model.optimize(watch)
         work = 1 + 1e3 * model.Work
         if enough:
-            return Finding("unproved", enough[0], work=work)
+            return NativeResult("unproved", enough[0], work=work)
         if model.Status in (GRB.UNBOUNDED, GRB.INF_OR_UNBD):
-            return Finding("unbounded" if costs.any() else "infeasible", work=work)
+            return NativeResult("unbounded" if costs.any() else "infeasible", work=work)
         if not model.SolCount:
-            return Finding(
+            return NativeResult(
                 "infeasible" if model.Status == GRB.INFEASIBLE else "unproved", work=work
             )
         x, ended = self._point(model.getAttr("X")), model.Status == GRB.OPTIMAL
@@ -152,8 +154,10 @@ class GurobiProblem(NativeProblem):
             bound = model.ObjVal - model.Params.BarQCPConvTol * (1 + abs(model.ObjVal))
         gap = leak(objective, x, bound) / objective.scale
         if ended and objective.is_negligible(gap):
-            return Finding("optimal", x, 0.0, max(objective.precision, gap / objective.unit), work)
-        return Finding("unproved", x, gap, work=work)
+            return NativeResult(
+                "optimal", x, 0.0, max(objective.precision, gap / objective.unit), work
+            )
+        return NativeResult("unproved", x, gap, work=work)
 
     def _point(self, values: list[float]) -> Vector:
         return tidied(self.linear.constraints, self.padded(values))

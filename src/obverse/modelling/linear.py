@@ -15,7 +15,7 @@ from obverse.core.plan import Sense
 from obverse.core.problem import Problem
 from obverse.modelling.adapter import Adapter
 from obverse.modelling.decisions import as_decision
-from obverse.problems.milp import Milp
+from obverse.problems.milp import BaseMilp
 from obverse.problems.milp.completion import Partial
 
 # A linear expression: its columns, their coefficients, and its constant. Columns may repeat.
@@ -84,7 +84,7 @@ class LinearAdapter(Adapter):
         return np.where(settled, np.clip(0.0, lower, upper), values)
 
 
-class ModelMilp(Milp):
+class ModelMilp(BaseMilp):
     """A tool's model. If features have constants, a last column that is fixed at 1 carries them."""
 
     def __init__(self, adapter: LinearAdapter, sense: Sense) -> None:

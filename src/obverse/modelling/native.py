@@ -18,7 +18,7 @@ from obverse.core.plan import Plan, Response, SolveStatus, sign_of
 from obverse.core.problem import Problem
 from obverse.core.rivals import Rivals
 from obverse.core.tolerances import ROUNDOFF
-from obverse.problems.milp import Milp
+from obverse.problems.milp import BaseMilp
 from obverse.problems.milp.admission import refusal
 from obverse.problems.milp.completion import CompletedPlan
 from obverse.problems.milp.points import MilpPlan
@@ -39,7 +39,7 @@ class Request:
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class NativeResult:
     """The best point found, if any, and a proved bound on how much cheaper the optimum is.
 
     "optimal" holds at the stated `precision`. If the cost is "unbounded", `x` is a point far along
@@ -62,12 +62,12 @@ class NativeProblem(Problem):
 
     interruptible = True
 
-    def __init__(self, linear: Milp, text: str) -> None:
+    def __init__(self, linear: BaseMilp, text: str) -> None:
         self.linear, self.text = linear, text
         self.feature_names, self.sense = linear.feature_names, linear.sense
 
     @abstractmethod
-    def search(self, request: Request, budget: Budget) -> Finding: ...
+    def search(self, request: Request, budget: Budget) -> NativeResult: ...
 
     @abstractmethod
     def checked(self, plan: MilpPlan) -> MilpPlan:
@@ -91,7 +91,7 @@ class NativeProblem(Problem):
             return Response("unbounded", ray=self.linear.features @ found.ray)
         return Response(found.status, None if found.x is None else self.plan(found.x), found.gap)
 
-    def find(self, request: Request, budget: Budget) -> Finding:
+    def find(self, request: Request, budget: Budget) -> NativeResult:
         return on_own_thread(partial(self.search, request), budget.for_one_solve())
 
     def plan(self, x: Vector) -> Plan:
@@ -127,7 +127,7 @@ class NativeProblem(Problem):
 class NativeChallenger(Challenger):
     """Starts each solve from the observed decision, and stops at the first that beats it."""
 
-    def run(self, cases: Indices, query: Query, tactic: Any, budget: Budget) -> Outcome:
+    def run(self, cases: Indices, query: Query, search_plan: Any, budget: Budget) -> Outcome:
         (case,) = cases
         problem, observed = self.problems[case], self.observed[case]
 

@@ -1,4 +1,4 @@
-"""What moves a learner's weights: the rolling pool, or one of the paper's update rules."""
+"""What moves a learner's weights: the pool of recent rivals, or one of the paper's update rules."""
 
 from collections.abc import Mapping
 from copy import copy
@@ -12,7 +12,7 @@ from obverse.core.errors import InputError
 from obverse.core.rivals import Rivals
 from obverse.methods.paper.domains import Domain
 from obverse.methods.paper.method import Method
-from obverse.methods.streaming.window import Rolling, Setup, Solve
+from obverse.methods.streaming.window import Setup, Solve, Window
 
 State = dict[str, np.ndarray]
 
@@ -20,31 +20,29 @@ State = dict[str, np.ndarray]
 class Pooled:
     """Like `Stepped`, it is never changed: each step returns a new one."""
 
-    def __init__(self, setup: Setup, rolling: Rolling | None = None) -> None:
-        self._setup, self._rolling = setup, rolling or Rolling.first(setup)
+    def __init__(self, setup: Setup, window: Window | None = None) -> None:
+        self._setup, self._window = setup, window or Window.first(setup)
 
     @property
     def cost(self) -> Vector:
-        cost = self._rolling.cost if self._rolling.held is None else self._rolling.held
+        cost = self._window.cost if self._window.held is None else self._window.held
         return cost / np.linalg.norm(cost)
 
     def begun_at(self, cost: Vector, rivals: Rivals, sizes: Vector, share: float) -> "Pooled":
         """The earlier cases come before round 0."""
         rivals = rivals[np.argsort(rivals.case, kind="stable")]
         rivals = replace(rivals, case=rivals.case - rivals.case.max(initial=0) - 1)
-        begun = replace(
-            self._rolling, cost=cost, rivals=rivals, sizes=sizes, reach=0.2, share=share
-        )
+        begun = replace(self._window, cost=cost, rivals=rivals, sizes=sizes, reach=0.2, share=share)
         return Pooled(self._setup, begun.holding(self._setup))
 
     def limited(self, rows: Matrix, now: int) -> "Pooled":
-        return Pooled(self._setup, self._rolling.limited(self._setup, rows, now))
+        return Pooled(self._setup, self._window.limited(self._setup, rows, now))
 
     def updated(self, now: int, known: Rivals, solve: Solve | None, weight: float) -> "Pooled":
-        return Pooled(self._setup, self._rolling.updated(self._setup, now, known, solve, weight))
+        return Pooled(self._setup, self._window.updated(self._setup, now, known, solve, weight))
 
     def state(self) -> State:
-        held = vars(self._rolling) | vars_of(self._rolling.rivals)
+        held = vars(self._window) | vars_of(self._window.rivals)
         return {
             key: np.array(value)
             for key, value in held.items()
@@ -57,24 +55,24 @@ class Pooled:
             {k: v if v.ndim else v.item() for k, v in state.items()},
         )
         rivals = Rivals(*(plain.pop(field.name) for field in fields(Rivals)))
-        rolling = Rolling(rivals=rivals, **cast(dict[str, Any], plain))
+        window = Window(rivals=rivals, **cast(dict[str, Any], plain))
         tables = (
-            rolling.cost[None],
-            rolling.sizes[None],
-            (rolling.cost if rolling.held is None else rolling.held)[None],
-            rolling.limits,
+            window.cost[None],
+            window.sizes[None],
+            (window.cost if window.held is None else window.held)[None],
+            window.limits,
             rivals.change,
             rivals.error,
         )
         lengths = {len(column) for column in vars_of(rivals).values()}
         if (
             {table.shape[1:] for table in tables} != {(size,)}
-            or rolling.weighted.shape[1:] != (2,)
+            or window.weighted.shape[1:] != (2,)
             or len(lengths) > 1
-            or not rolling.cost.any()
+            or not window.cost.any()
         ):
             raise ValueError("its arrays do not match its features")
-        return Pooled(self._setup, rolling)
+        return Pooled(self._setup, window)
 
 
 class Stepped:

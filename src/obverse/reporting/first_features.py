@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from obverse.core.words import counted, listed
-from obverse.formats.features.rules import Rule
+from obverse.formats.features.rules import FeatureRule
 from obverse.reporting.summary import MOST_ROWS, paragraphs
 
 
@@ -15,7 +15,7 @@ class StartingFeatures:
 
     path: Path
     models: int
-    rules: tuple[Rule, ...]
+    rules: tuple[FeatureRule, ...]
     notes: tuple[str, ...]
 
     @property

@@ -8,10 +8,10 @@ from scipy.sparse import csr_array
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.solver import Solver
-from obverse.solvers.model import COLD, Constraints, Result, Search
+from obverse.solvers.model import COLD, Constraints, Result, SolveOptions
 
 
-def solve(model: Constraints, cost: Vector, budget: Budget, search: Search = COLD) -> Result:
+def solve(model: Constraints, cost: Vector, budget: Budget, search: SolveOptions = COLD) -> Result:
     """Minimise `cost . x` with the budget's solver. Costs should be far above its tolerance."""
     if budget.is_over():
         return Result("time")

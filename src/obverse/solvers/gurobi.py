@@ -11,7 +11,7 @@ from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.extras import require
 from obverse.runtime.watchdog import interrupting
-from obverse.solvers.model import Constraints, Result, Search, Status
+from obverse.solvers.model import Constraints, Result, SolveOptions, Status
 
 gurobi = require("gurobipy", "gurobi")
 GRB = gurobi.GRB
@@ -43,7 +43,7 @@ def environment() -> Any:
     return _THREAD.environment
 
 
-def solve(model: Constraints, cost: Vector, budget: Budget, search: Search) -> Result:
+def solve(model: Constraints, cost: Vector, budget: Budget, search: SolveOptions) -> Result:
     with gurobi.Model(env=environment()) as solver:
         x, is_mip = _load(solver, model.without_tiny_rows, cost), bool(model.integer.any())
         if search.start is not None and is_mip:
@@ -76,7 +76,7 @@ def _load(solver: Any, model: Constraints, cost: Vector) -> Any:
     return x
 
 
-def _set_options(solver: Any, model: Constraints, budget: Budget, search: Search) -> None:
+def _set_options(solver: Any, model: Constraints, budget: Budget, search: SolveOptions) -> None:
     options: dict[str, Any] = _ALWAYS | {"TimeLimit": budget.seconds()}
     if search.strict:
         options |= _STRICT

@@ -13,7 +13,7 @@ from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.runtime.workers import on_own_thread
-from obverse.solvers.model import COLD, Constraints, Result, Search, Status
+from obverse.solvers.model import COLD, Constraints, Result, SolveOptions, Status
 
 # The default gaps, 1e-4 relative and 1e-6 absolute, prove nothing exact.
 _ALWAYS = {"output_flag": False, "threads": 1, "mip_rel_gap": 0.0, "mip_abs_gap": 0.0}
@@ -48,14 +48,14 @@ _FEASIBLE = 2
 _CALLBACK = highspy.cb.HighsCallbackType
 
 
-def solve(model: Constraints, cost: Vector, budget: Budget, search: Search = COLD) -> Result:
+def solve(model: Constraints, cost: Vector, budget: Budget, search: SolveOptions = COLD) -> Result:
     """Minimise `cost . x`. Costs should be scaled so that the objective tolerance is negligible."""
     # HiGHS fixes its number of threads for each thread that calls it, at the first call. On the
     # user's thread, their own use of HiGHS and ours would make each other fail.
     return on_own_thread(partial(_solve, model, cost, search), budget)
 
 
-def _solve(model: Constraints, cost: Vector, search: Search, budget: Budget) -> Result:
+def _solve(model: Constraints, cost: Vector, search: SolveOptions, budget: Budget) -> Result:
     is_mip = bool(model.integer.any())
     highs = highspy._core._Highs()
     for name, value in _options(model, budget, search).items():
@@ -78,7 +78,7 @@ def _solve(model: Constraints, cost: Vector, search: Search, budget: Budget) -> 
     return result
 
 
-def _options(model: Constraints, budget: Budget, search: Search) -> dict[str, Any]:
+def _options(model: Constraints, budget: Budget, search: SolveOptions) -> dict[str, Any]:
     options: dict[str, Any] = _ALWAYS | {"time_limit": budget.seconds()}
     if search.strict:
         options |= _STRICT
@@ -124,7 +124,7 @@ def _heed(highs: Any, cancel: threading.Event, is_mip: bool) -> None:
     )
 
 
-def _result(highs: Any, model: Constraints, search: Search, is_mip: bool) -> Result:
+def _result(highs: Any, model: Constraints, search: SolveOptions, is_mip: bool) -> Result:
     status = _STATUSES.get(highs.getModelStatus(), "failed")
     info = highs.getInfo()
     work = search.work(model, max(info.simplex_iteration_count, 0))

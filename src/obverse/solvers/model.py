@@ -107,7 +107,7 @@ class Constraints:
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
+class SolveOptions:
     """How to go about one solve. The defaults solve from nothing, to a gap of zero.
 
     `start` is a feasible point, and the search may end once it has one that costs `target` or
@@ -135,7 +135,7 @@ def _iteration_work(model: Constraints) -> float:
     return float(0.06 + (sum(model.A.shape) + model.A.nnz / 4) / 50_000)
 
 
-COLD = Search()
+COLD = SolveOptions()
 
 Status = Literal["optimal", "infeasible", "unbounded", "early", "time", "failed"]
 
@@ -145,7 +145,7 @@ class Result:
     """`x` is the best point found, if any, and `bound` a proved lower bound on the cost.
 
     "unbounded" includes models that may instead be infeasible. "early" is a stop that the
-    `Search` asked for. `work` is a repeatable count, of about one for each millisecond.
+    `SolveOptions` asked for. `work` is a repeatable count, of about one for each millisecond.
     """
 
     status: Status

@@ -11,7 +11,7 @@ from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.extras import require
 from obverse.runtime.watchdog import interrupting
-from obverse.solvers.model import Constraints, Result, Search, Status
+from obverse.solvers.model import Constraints, Result, SolveOptions, Status
 
 scip = require("pyscipopt", "scip")
 
@@ -33,7 +33,7 @@ _STATUSES: dict[str, Status] = {
 }
 
 
-def solve(model: Constraints, cost: Vector, budget: Budget, search: Search) -> Result:
+def solve(model: Constraints, cost: Vector, budget: Budget, search: SolveOptions) -> Result:
     solver = scip.Model()
     solver.hideOutput()
     variables = _load(solver, model.without_tiny_rows, cost)
@@ -78,7 +78,7 @@ def _load(solver: Any, model: Constraints, cost: Vector) -> list[Any]:
     return variables
 
 
-def _set_options(solver: Any, model: Constraints, budget: Budget, search: Search) -> None:
+def _set_options(solver: Any, model: Constraints, budget: Budget, search: SolveOptions) -> None:
     options: dict[str, Any] = _ALWAYS | {"limits/time": min(budget.seconds(), 1e20)}
     if search.strict:
         options |= _STRICT

@@ -13,7 +13,7 @@ from obverse.core.errors import InputError
 from obverse.core.words import listed
 from obverse.formats.families import family_of
 from obverse.formats.features.rulebook import REST
-from obverse.formats.features.rules import Rule, is_split
+from obverse.formats.features.rules import FeatureRule, is_split
 from obverse.formats.files import FilePath, as_path, write_atomically
 from obverse.formats.models.reader import PARSERS, read_model
 from obverse.formats.patterns import NameIndex
@@ -25,7 +25,7 @@ _FORMULA_MARKS = ("=", "+", "-", "@")
 
 def write_first_features(
     folder: Path, out: FilePath | None, force: bool
-) -> tuple[Path, int, tuple[Rule, ...], tuple[str, ...]]:
+) -> tuple[Path, int, tuple[FeatureRule, ...], tuple[str, ...]]:
     """Return the file written, the number of models read, the rules, and notes on them."""
     files = visible_files(folder)
     models = by_stem(ending_of(files, PARSERS), "models")
@@ -44,7 +44,7 @@ def write_first_features(
     return path, len(models), tuple(rules), tuple(notes)
 
 
-def _propose(paths: Iterable[Path]) -> tuple[list[Rule], list[str]]:
+def _propose(paths: Iterable[Path]) -> tuple[list[FeatureRule], list[str]]:
     variables: dict[str, None] = {}
     costed: dict[str, None] = {}
     objectives: dict[Path, list[str]] = {}
@@ -67,7 +67,7 @@ def _propose(paths: Iterable[Path]) -> tuple[list[Rule], list[str]]:
     return _by_family(list(costed), None), [note, *notes]
 
 
-def _by_objective(objectives: dict[Path, list[str]]) -> list[Rule]:
+def _by_objective(objectives: dict[Path, list[str]]) -> list[FeatureRule]:
     names = dict.fromkeys(name for own in objectives.values() for name in own)
     for path, own in objectives.items():
         # A rule would take the coefficients of another objective in place of the missing one.
@@ -76,10 +76,10 @@ def _by_objective(objectives: dict[Path, list[str]]) -> list[Rule]:
                 f"{path}: has no objective '{lacking[0]}', as other models do, so no rules suit "
                 f"them all. Without a {_FILE}, the named objectives are the features."
             )
-    return [Rule(name, "*", None) for name in names]
+    return [FeatureRule(name, "*", None) for name in names]
 
 
-def _by_family(variables: Sequence[str], coefficient: float | None) -> list[Rule]:
+def _by_family(variables: Sequence[str], coefficient: float | None) -> list[FeatureRule]:
     """Return rules that put each of these variables in just one feature."""
     index = NameIndex(tuple(variables))
     families = {name: family_of(name) for name in variables}
@@ -95,7 +95,9 @@ def _by_family(variables: Sequence[str], coefficient: float | None) -> list[Rule
     for family, names in members.items():
         feature = _feature_name(family, taken)
         taken.add(feature)
-        rules += [Rule(feature, each, coefficient) for each in _patterns(family, names, index)]
+        rules += [
+            FeatureRule(feature, each, coefficient) for each in _patterns(family, names, index)
+        ]
     return rules
 
 
@@ -129,7 +131,7 @@ def _feature_name(family: str, taken: set[str]) -> str:
     return next(name for name in numbered if name not in taken)
 
 
-def _as_csv(rules: Iterable[Rule]) -> str:
+def _as_csv(rules: Iterable[FeatureRule]) -> str:
     text = io.StringIO()
     text.write("feature,variable,coefficient\n")
     for rule in rules:

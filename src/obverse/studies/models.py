@@ -14,7 +14,7 @@ from obverse.core.observation import Observation
 from obverse.core.plan import as_sense, sign_of
 from obverse.formats.features.matrix import Features, own_features
 from obverse.formats.features.rulebook import Rulebook
-from obverse.formats.features.rules import Rule, read_rules
+from obverse.formats.features.rules import FeatureRule, read_rules
 from obverse.formats.files import FilePath
 from obverse.formats.models.artefacts import in_model_names
 from obverse.formats.models.model_file import ModelFile
@@ -25,17 +25,17 @@ from obverse.studies.folder import find_study
 from obverse.studies.recorded import RecordedCase, doubtful_zeros, observe_all
 from obverse.studies.records import read_records
 
-FeatureSource = FilePath | Sequence[Rule] | None
+FeatureSource = FilePath | Sequence[FeatureRule] | None
 
 
-class Milp(milp.Milp):
+class Milp(milp.BaseMilp):
     """A mixed-integer linear problem, built from arrays or read from a file with `Milp.read`.
 
     `path` is the file it was read from and `rules` are the feature rules it was read with. Each
     is None where there was none.
     """
 
-    rules: tuple[Rule, ...] | None = None
+    rules: tuple[FeatureRule, ...] | None = None
     _file: ModelFile | None = None
 
     @classmethod
@@ -54,7 +54,7 @@ class Milp(milp.Milp):
         """
         return cls._alone(read_model(path), _rulebook(features), sense)
 
-    def with_rules(self, rules: Sequence[Rule]) -> Self:
+    def with_rules(self, rules: Sequence[FeatureRule]) -> Self:
         """Return this model with the features that `rules` give it. The file is not read again."""
         if self._file is None:
             raise InputError("Feature rules apply only to a model that was read from a file.")

@@ -11,7 +11,7 @@ from obverse.core.observation import Observation
 from obverse.core.plan import Sense
 from obverse.core.problem import Problem
 from obverse.core.words import listed
-from obverse.formats.features.rules import Reading, Rule, read_rules
+from obverse.formats.features.rules import FeatureRule, Reading, read_rules
 from obverse.formats.files import FilePath
 from obverse.studies.folder import find_study
 from obverse.studies.models import FeatureSource, Milp
@@ -64,7 +64,9 @@ def sense_and_rules(
     return sense if reading.overrides_sense else None, rules or reading.rules or None
 
 
-def _rules_for(model: Path, reading: Reading, features: FilePath | None) -> tuple[Rule, ...] | None:
+def _rules_for(
+    model: Path, reading: Reading, features: FilePath | None
+) -> tuple[FeatureRule, ...] | None:
     given = () if features is None else read_rules(features)
     redefined = {rule.feature for rule in given}
     rules = (*(rule for rule in reading.rules if rule.feature not in redefined), *given)

@@ -14,7 +14,7 @@ from obverse.core.words import counted, listed
 from obverse.formats.families import family_of
 from obverse.formats.models.model_file import ModelFile
 from obverse.formats.solutions.solution import Solution, Unknowns
-from obverse.problems.milp import Milp
+from obverse.problems.milp import BaseMilp
 from obverse.problems.milp.admission import Violation, refusal
 from obverse.problems.milp.completion import Completions, Partial
 from obverse.studies.records import Record
@@ -39,19 +39,19 @@ class RecordedCase:
     """The `entries` are the decision and then, if there is one, the proposal."""
 
     name: str
-    problem: Milp
+    problem: BaseMilp
     entries: tuple[Entry, ...]
     weight: float
 
     @classmethod
-    def of(cls, record: Record, model: ModelFile, problem: Milp, unknowns: Unknowns) -> Self:
+    def of(cls, record: Record, model: ModelFile, problem: BaseMilp, unknowns: Unknowns) -> Self:
         entries = []
         for source in filter(None, (record.decision, record.proposal)):
             values = source.values_for(model, unknowns)
             entries.append(Entry(source, Partial(values) if None in values.values() else values))
         return cls(record.name, problem, tuple(entries), record.weight)
 
-    def observe(self, problem: Milp) -> Observation:
+    def observe(self, problem: BaseMilp) -> Observation:
         decision, *rejected = (entry.decision for entry in self.entries)
         return Observation(
             problem, decision, self.name, rejected=rejected or None, weight=self.weight

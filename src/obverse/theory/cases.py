@@ -21,7 +21,7 @@ from obverse.core.plan import sign_of
 from obverse.core.problem import Problem, columns_of
 from obverse.core.tolerances import ROUNDOFF
 from obverse.problems.exchanges import Exchanging, Matroid
-from obverse.problems.milp import Milp
+from obverse.problems.milp import BaseMilp
 from obverse.runtime.workers import Workers, worker_count
 
 Result = TypeVar("Result")
@@ -44,7 +44,7 @@ class Unbounded(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class TheoryCase:
     """One observation, with `columns` to place its features among the study's `d`."""
 
     name: str
@@ -67,8 +67,8 @@ class Case:
         return None if points is None else self.leads(points)
 
     @cached_property
-    def model(self) -> Milp | None:
-        return self.problem if isinstance(self.problem, Milp) else None
+    def model(self) -> BaseMilp | None:
+        return self.problem if isinstance(self.problem, BaseMilp) else None
 
     @cached_property
     def fractional(self) -> str | None:
@@ -144,7 +144,7 @@ class Case:
         return self.widen(self.sign * change)
 
 
-class Cases(Sequence[Case]):
+class TheoryStudy(Sequence[TheoryCase]):
     """The cases of a study, over one list of features, with one limit on time."""
 
     def __init__(self, observations: Iterable[Observation], time_limit: float | None = None):
@@ -159,14 +159,14 @@ class Cases(Sequence[Case]):
             )
         self.budget = Budget.starting_now(time_limit)
         self._cases = [
-            Case(name, case, columns_of(case.problem, self.feature_names), self.d)
+            TheoryCase(name, case, columns_of(case.problem, self.feature_names), self.d)
             for name, case in zip(case_names(self.observations), self.observations, strict=True)
         ]
 
     def __len__(self) -> int:
         return len(self._cases)
 
-    def __getitem__(self, index: int) -> Case:  # type: ignore[override]
+    def __getitem__(self, index: int) -> TheoryCase:  # type: ignore[override]
         return self._cases[index]
 
     def check_time(self) -> None:
@@ -174,11 +174,11 @@ class Cases(Sequence[Case]):
             raise Unproved
 
     def each(
-        self, work: Callable[[Case, Budget], Result], cases: Sequence[Case]
+        self, work: Callable[[TheoryCase, Budget], Result], cases: Sequence[TheoryCase]
     ) -> Iterator[Result]:
         """Yield the result of `work` on each case, in order, on every core if that is safe."""
 
-        def run(case: Case, budget: Budget) -> Result:
+        def run(case: TheoryCase, budget: Budget) -> Result:
             self.check_time()
             return work(case, budget)
 

@@ -26,7 +26,7 @@ def tight_family(K: int, d: int) -> list[Observation]:
 def chain(d: int, natural: bool = False) -> list[Observation]:
     """Return a study that attains the bounds for M-convex sets, or for M-natural-convex ones.
 
-    Case i takes e_i over e_(i+1). With `natural`, a last case takes e_d over 0.
+    TheoryCase i takes e_i over e_(i+1). With `natural`, a last case takes e_d over 0.
     """
     require_count(d, "d", 2, MAX_FEATURES)
     points = np.eye(d + 1, d)

@@ -18,7 +18,7 @@ from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.settings import Settings
 from obverse.methods.cutting_planes import fit_centre
-from obverse.theory.cases import Cases, Unproved
+from obverse.theory.cases import TheoryStudy, Unproved
 from obverse.theory.runner_up import runners_up
 from obverse.theory.vertices import Leads
 
@@ -65,7 +65,7 @@ def margin_interval(
     observations: Iterable[Observation], allowed: str = "any", time_limit: float | None = None
 ) -> MarginInterval:
     """Return a proved interval around the margin, for any kind of bounded problem."""
-    search = MarginSearch(Cases(observations, time_limit), Allowed.named(allowed))
+    search = MarginSearch(TheoryStudy(observations, time_limit), Allowed.named(allowed))
     search.test_consistency()
     search.narrow()
     return search.interval
@@ -74,7 +74,7 @@ def margin_interval(
 class MarginSearch:
     """Holds an `interval` that is true at every stage, so that time may run out at any."""
 
-    def __init__(self, cases: Cases, allowed: Allowed) -> None:
+    def __init__(self, cases: TheoryStudy, allowed: Allowed) -> None:
         self.cases, self.allowed = cases, allowed
         self.leads = Leads(cases, allowed.nonnegative)
         self.interval = MarginInterval(0.0, math.inf, reason="the solver stopped without a proof")

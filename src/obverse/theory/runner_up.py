@@ -8,15 +8,17 @@ from scipy.sparse import block_array, block_diag, csr_array
 from obverse.core.arrays import Matrix, Vector
 from obverse.core.budget import Budget
 from obverse.core.challenge import Query
-from obverse.problems.milp import Milp
-from obverse.problems.milp.solve import Objective
-from obverse.theory.cases import Case, Unproved
+from obverse.problems.milp import BaseMilp
+from obverse.problems.milp.solve import ScaledObjective
+from obverse.theory.cases import TheoryCase, Unproved
 
 _PRECISION = 1e-11
 _ONLY_CASE = np.array([0])
 
 
-def runners_up(theta: Vector, claim: float, case: Case, budget: Budget) -> tuple[float, Matrix]:
+def runners_up(
+    theta: Vector, claim: float, case: TheoryCase, budget: Budget
+) -> tuple[float, Matrix]:
     """Test the claim that every other decision is that far behind the observed one.
 
     Return how far behind they are proved to be, up to the claim, and the leads of some nearer.
@@ -31,13 +33,13 @@ def runners_up(theta: Vector, claim: float, case: Case, budget: Budget) -> tuple
         outcome = challenger.run(_ONLY_CASE, query, challenger.prepare(_ONLY_CASE, query), budget)
         if not outcome.settled or outcome.rivals.ray.any():
             raise Unproved
-        unseen = outcome.precision * Objective(model.features, cost, _PRECISION).unit
+        unseen = outcome.precision * ScaledObjective(model.features, cost, _PRECISION).unit
         proved = min(proved, claim - float(np.max(outcome.gap)) - unseen)
         leads.append(case.widen(case.sign * outcome.rivals.change[:, :-1]))
     return proved, np.vstack(leads)
 
 
-def _move_or_pay(case: Case, direction: Vector) -> Milp:
+def _move_or_pay(case: TheoryCase, direction: Vector) -> BaseMilp:
     """Return the model in which the features move along `direction`, or a last one is 1.
 
     Priced at the claim, that feature makes the observed decision a start that only a nearer rival
@@ -45,7 +47,7 @@ def _move_or_pay(case: Case, direction: Vector) -> Milp:
     """
     model, one = case.model, csr_array([[1.0]])
     assert model is not None
-    return Milp(
+    return BaseMilp(
         block_array([[model.A, None], [csr_array(direction[None]) @ model.features, one]]),
         np.append(model.row_lower, direction @ case.observation.features + 1),
         np.append(model.row_upper, np.inf),
@@ -56,7 +58,7 @@ def _move_or_pay(case: Case, direction: Vector) -> Milp:
     )
 
 
-def _ways_to_differ(case: Case) -> Iterator[Vector]:
+def _ways_to_differ(case: TheoryCase) -> Iterator[Vector]:
     """Yield directions such that all other whole features are at least 1 further along one.
 
     Features that can move only one way share a direction. So a binary model needs one solve.

@@ -10,7 +10,7 @@ from obverse.core.arrays import Matrix, Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.theory.cases import Case, Cases, Unproved
+from obverse.theory.cases import TheoryCase, TheoryStudy, Unproved
 
 _MOST_CELLS = 20_000_000
 _MOST_HULL_FEATURES = 5
@@ -18,18 +18,18 @@ _MOST_HULL_FEATURES = 5
 
 def feature_ranges(observations: Iterable[Observation]) -> Vector:
     """Return m: for each feature, its widest range over the feasible set of one case."""
-    return _proved_ranges(Cases(observations))
+    return _proved_ranges(TheoryStudy(observations))
 
 
 def lipschitz_bound(observations: Iterable[Observation]) -> float:
     """Return an upper bound on L, for any kind of problem. It is never above |m|."""
-    cases = Cases(observations)
+    cases = TheoryStudy(observations)
     return lipschitz_within(cases, _proved_ranges(cases))
 
 
 def lipschitz_constant(observations: Iterable[Observation]) -> float:
     """Return L, the greatest length of a subgradient, for listed sets."""
-    cases = Cases(observations)
+    cases = TheoryStudy(observations)
     sums = np.zeros((1, cases.d))
     for case in cases:
         if case.listed is None or len(sums) * case.listed.size > _MOST_CELLS:
@@ -42,7 +42,7 @@ def lipschitz_constant(observations: Iterable[Observation]) -> float:
     return float(np.linalg.norm(sums, axis=1).max()) / len(cases)
 
 
-def lipschitz_within(cases: Cases, ranges: Vector) -> float:
+def lipschitz_within(cases: TheoryStudy, ranges: Vector) -> float:
     whole = float(np.linalg.norm(ranges))
     reaches = [
         whole if case.listed is None else np.linalg.norm(case.listed, axis=1).max()
@@ -51,7 +51,7 @@ def lipschitz_within(cases: Cases, ranges: Vector) -> float:
     return float(np.mean(reaches))
 
 
-def measure_ranges(cases: Cases) -> tuple[Vector, bool]:
+def measure_ranges(cases: TheoryStudy) -> tuple[Vector, bool]:
     """Return m, and whether it is exact. Where time runs out, the variables' bounds stand in."""
     ranges = np.zeros(cases.d)
     waiting = []
@@ -61,7 +61,7 @@ def measure_ranges(cases: Cases) -> tuple[Vector, bool]:
         else:
             ranges = np.maximum(ranges, _box_ranges(case))
 
-    def measure(case: Case, budget: Budget) -> Vector:
+    def measure(case: TheoryCase, budget: Budget) -> Vector:
         # Which solves are skipped may depend on timing, but their results cannot matter.
         return _solved_ranges(case, ranges, budget)
 
@@ -73,19 +73,19 @@ def measure_ranges(cases: Cases) -> tuple[Vector, bool]:
     return bound, bool((bound == ranges).all())
 
 
-def _proved_ranges(cases: Cases) -> Vector:
+def _proved_ranges(cases: TheoryStudy) -> Vector:
     ranges, exact = measure_ranges(cases)
     if not exact:
         raise InputError("The solver gave no proof of the features' ranges.")
     return ranges
 
 
-def _box_ranges(case: Case) -> Vector:
+def _box_ranges(case: TheoryCase) -> Vector:
     low, high = case.box
     return case.widen(high - low)
 
 
-def _solved_ranges(case: Case, known: Vector, budget: Budget) -> Vector:
+def _solved_ranges(case: TheoryCase, known: Vector, budget: Budget) -> Vector:
     """Solve for each end of each feature that could range wider than `known`, unless seen."""
     limits = np.sort(case.leads(np.array(case.box)), axis=0)
     seen = np.zeros((2, case.d))

@@ -19,7 +19,7 @@ from obverse.core.problem import Problem
 from obverse.core.scalars import require_count
 from obverse.core.tolerances import ROUNDOFF
 from obverse.discrete.matrices import as_sparse
-from obverse.problems.milp import Milp
+from obverse.problems.milp import BaseMilp
 from obverse.problems.milp.points import is_feasible
 from obverse.theory.structure import convexity_of, with_slacks
 from obverse.theory.widest import widest
@@ -50,7 +50,7 @@ def test_set(problem: Problem) -> Matrix:
         return exchange_steps(_width(problem), natural=found.kind != "M")
     if points is not None:
         raise InputError(f"A listed set needs convexity for a test set, but {found.reason}.")
-    assert isinstance(problem, Milp)
+    assert isinstance(problem, BaseMilp)
     return graver_steps(problem.A)
 
 
@@ -72,7 +72,7 @@ def augment(observation: Observation, theta: Any, steps: Any = None) -> Matrix:
     start, moves, contains = _prepare(observation, steps)
     problem = observation.problem
     cost = sign_of(problem.sense) * as_vector(theta, len(problem.feature_names), "The weights")
-    changes = (problem.features @ moves.T).T if isinstance(problem, Milp) else moves
+    changes = (problem.features @ moves.T).T if isinstance(problem, BaseMilp) else moves
     gains = -(changes @ cost)
     order = np.argsort(-gains, kind="stable")
     improving = moves[order[(gains > ROUNDOFF * (np.abs(changes) @ np.abs(cost)))[order]]]
@@ -114,7 +114,7 @@ def _prepare(
     if points is not None:
         members = set(map(tuple, points))
         return observation.features, moves, lambda x: tuple(x) in members
-    assert isinstance(problem, Milp)
+    assert isinstance(problem, BaseMilp)
     limits = problem.constraints
 
     def contains(x: Vector) -> bool:
@@ -128,7 +128,7 @@ def _listed_points(problem: Problem) -> Matrix | None:
     points = problem.alternatives() if isinstance(problem, Problem) else None
     if points is not None and is_whole(points):
         return points
-    if isinstance(problem, Milp) and problem.integer.all():
+    if isinstance(problem, BaseMilp) and problem.integer.all():
         return None
     raise InputError(
         "Test sets are for listed sets of whole points, and for models whose variables are all "
@@ -137,4 +137,4 @@ def _listed_points(problem: Problem) -> Matrix | None:
 
 
 def _width(problem: Problem) -> int:
-    return len(problem.lower if isinstance(problem, Milp) else problem.feature_names)
+    return len(problem.lower if isinstance(problem, BaseMilp) else problem.feature_names)

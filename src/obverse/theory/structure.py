@@ -10,8 +10,8 @@ from obverse import discrete
 from obverse.core.arrays import is_whole
 from obverse.core.problem import Problem
 from obverse.problems.exchanges import Exchanging
-from obverse.problems.milp import Milp
-from obverse.theory.cases import Case, Cases
+from obverse.problems.milp import BaseMilp
+from obverse.theory.cases import TheoryCase, TheoryStudy
 
 _NO_TIME = "time ran out"
 # Far below the usual limit, since a study may have a matrix for each case.
@@ -39,7 +39,7 @@ class Structure:
     C: int | None
 
 
-def find_structure(cases: Cases) -> Structure:
+def find_structure(cases: TheoryStudy) -> Structure:
     whole, identity = _whole(cases), _identity(cases)
     obstacle = next((finding for finding in (whole, identity) if not finding.holds), None)
     unimodular = _unimodular(cases)
@@ -58,7 +58,7 @@ def convexity_of(problem: Problem) -> "discrete.Recognition":
         return discrete.Recognition(True, kind, f"every {type(problem).__name__} has the axiom")
     if (points := problem.alternatives()) is not None:
         return discrete.convexity_of_points(points)
-    assert isinstance(problem, Milp)
+    assert isinstance(problem, BaseMilp)
     limits = problem.constraints
     return discrete.convexity_of_constraints(
         limits.A, limits.row_lower, limits.row_upper, limits.lower, limits.upper
@@ -69,7 +69,7 @@ def with_slacks(A: csr_array) -> csr_array:
     return hstack([A, eye_array(A.shape[0])], format="csr")
 
 
-def _whole(cases: Cases) -> Finding:
+def _whole(cases: TheoryStudy) -> Finding:
     for case in cases:
         if case.fractional is not None:
             known = case.listed is not None or case.model is not None
@@ -77,7 +77,7 @@ def _whole(cases: Cases) -> Finding:
     return Finding(True, "every feature is a whole number")
 
 
-def _identity(cases: Cases) -> Finding:
+def _identity(cases: TheoryStudy) -> Finding:
     for case in cases:
         if case.listed is not None:
             continue
@@ -94,7 +94,7 @@ def _identity(cases: Cases) -> Finding:
     return Finding(True, "each feature is one coordinate of the decision")
 
 
-def _convexity(cases: Cases) -> tuple[Finding, Finding]:
+def _convexity(cases: TheoryStudy) -> tuple[Finding, Finding]:
     strict = natural = Finding(True, "in every case")
     for case in cases:
         if cases.budget.expired:
@@ -108,7 +108,7 @@ def _convexity(cases: Cases) -> tuple[Finding, Finding]:
     return strict, natural
 
 
-def _unimodular(cases: Cases) -> Finding:
+def _unimodular(cases: TheoryStudy) -> Finding:
     for case in cases:
         if case.model is None:
             return Finding(None, f"'{case.name}' has no constraint matrix")
@@ -129,7 +129,7 @@ def _unimodular(cases: Cases) -> Finding:
     return Finding(True, min(kinds) if len(kinds) == 1 else "in every case")
 
 
-def _graver_norm(cases: Cases, unimodular: Finding) -> tuple[Finding, int | None]:
+def _graver_norm(cases: TheoryStudy, unimodular: Finding) -> tuple[Finding, int | None]:
     if any(case.model is None for case in cases):
         return Finding(None, unimodular.detail), None
     if unimodular.holds:
@@ -146,7 +146,7 @@ def _graver_norm(cases: Cases, unimodular: Finding) -> tuple[Finding, int | None
     return Finding(True, "from the Graver basis" if computed else "from subdeterminants"), C
 
 
-def _largest_graver_entry(model: Milp) -> int | None:
+def _largest_graver_entry(model: BaseMilp) -> int | None:
     try:
         basis = discrete.graver_basis(with_slacks(model.A), max_work=_GRAVER_WORK)
     except discrete.TooLarge:
@@ -154,7 +154,7 @@ def _largest_graver_entry(model: Milp) -> int | None:
     return int(np.abs(basis).max())
 
 
-def _distinct_models(cases: Cases) -> Iterator[tuple[Case, Milp]]:
+def _distinct_models(cases: TheoryStudy) -> Iterator[tuple[TheoryCase, BaseMilp]]:
     """Yield one case for each constraint matrix, since often only the limits differ."""
     seen = set()
     for case in cases:

@@ -9,7 +9,7 @@ import numpy as np
 
 from obverse.core.allowed import Allowed
 from obverse.core.arrays import Vector
-from obverse.theory.cases import Cases, Unbounded
+from obverse.theory.cases import TheoryStudy, Unbounded
 from obverse.theory.dimension import lacks_full_dimension
 from obverse.theory.iterations import LOSSES, STEPS, iteration_bound
 from obverse.theory.lower_bounds import (
@@ -98,7 +98,7 @@ class Survey:
         }
 
 
-def survey(cases: Cases, allowed: str) -> Survey:
+def survey(cases: TheoryStudy, allowed: str) -> Survey:
     search = MarginSearch(cases, Allowed.named(allowed))
     search.test_consistency()
     structure = find_structure(cases)

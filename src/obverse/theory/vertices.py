@@ -3,7 +3,7 @@
 import numpy as np
 
 from obverse.core.arrays import Indices, Mask, Matrix, Vector
-from obverse.theory.cases import Case, Cases
+from obverse.theory.cases import TheoryCase, TheoryStudy
 from obverse.theory.widest import Widest, widest
 
 _OPEN, _VERTEX, _DROPPED = 0, 1, 2
@@ -16,7 +16,7 @@ _TIE = 1e-6
 class Leads:
     """A growing table of leads. A row is tested for being a vertex only when it matters."""
 
-    def __init__(self, cases: Cases, nonnegative: bool) -> None:
+    def __init__(self, cases: TheoryStudy, nonnegative: bool) -> None:
         self.cases, self.nonnegative = cases, nonnegative
         self.rng = np.random.default_rng(0)
         self.noise, self._near = np.zeros((2, cases.d))
@@ -105,7 +105,7 @@ class Leads:
         others = others[(np.abs(others) > self.noise).any(axis=1)]
         return others, np.exp2(np.frexp(np.abs(others).max(axis=0))[1])
 
-    def _others(self, case: Case, leads: Matrix | None) -> Matrix:
+    def _others(self, case: TheoryCase, leads: Matrix | None) -> Matrix:
         """Leave out the leads of decisions with the observed features."""
         if leads is None:
             return np.empty((0, case.d))
@@ -114,7 +114,7 @@ class Leads:
         return leads[(np.abs(leads) > noise).any(axis=1)]
 
 
-def _is_corner(case: Case, lead: Vector) -> bool:
+def _is_corner(case: TheoryCase, lead: Vector) -> bool:
     """A feasible corner of a box around the feasible set is a vertex, as all binary points are."""
     features = case.observation.features + case.sign * lead[case.columns]
     low, high = case.box

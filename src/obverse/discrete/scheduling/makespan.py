@@ -12,7 +12,7 @@ from obverse.core.budget import Budget
 from obverse.discrete.scheduling.jobs import Jobs, Schedule
 from obverse.discrete.scheduling.timetable import Timetable
 from obverse.solvers import backends
-from obverse.solvers.model import Search
+from obverse.solvers.model import SolveOptions
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def schedule_unit_jobs(
     if bound < best.makespan:
         kinds = np.unique(jobs.needs, axis=0, return_inverse=True)[1].ravel()
         table = Timetable(jobs, kinds, best.makespan)
-        result = backends.solve(*table.makespan_program(bound), budget, Search(strict=True))
+        result = backends.solve(*table.makespan_program(bound), budget, SolveOptions(strict=True))
         if result.x is not None:
             best = table.schedule(result.x)
         if result.bound > 0:

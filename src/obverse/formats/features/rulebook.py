@@ -9,7 +9,7 @@ import numpy as np
 from obverse.core.arrays import Indices, Vector
 from obverse.core.errors import InputError, did_you_mean
 from obverse.formats.features.matrix import Features
-from obverse.formats.features.rules import Rule
+from obverse.formats.features.rules import FeatureRule
 from obverse.formats.files import split_name
 from obverse.formats.models.model_file import ModelFile
 from obverse.formats.patterns import NameIndex
@@ -23,7 +23,7 @@ class Rulebook:
     The book remembers which rules have matched a variable in any model it was applied to.
     """
 
-    def __init__(self, rules: Iterable[Rule]) -> None:
+    def __init__(self, rules: Iterable[FeatureRule]) -> None:
         self.rules = _checked(rules)
         self.feature_names = list(dict.fromkeys(rule.feature for rule in self.rules))
         positions = {name: index for index, name in enumerate(self.feature_names)}
@@ -138,7 +138,7 @@ class Rulebook:
         return Features.of_vectors(rests)
 
 
-def _own_coefficients(model: ModelFile, rule: Rule, columns: Indices) -> Vector:
+def _own_coefficients(model: ModelFile, rule: FeatureRule, columns: Indices) -> Vector:
     """Read from the objective named as the feature, or else from the only one with these terms."""
     if rule.feature in model.objectives:
         return model.objectives[rule.feature][columns]
@@ -152,13 +152,13 @@ def _own_coefficients(model: ModelFile, rule: Rule, columns: Indices) -> Vector:
     return model.objectives[sources[0]][columns] if sources else np.zeros(len(columns))
 
 
-def _origin(rule: Rule) -> str:
+def _origin(rule: FeatureRule) -> str:
     return rule.origin or f"The rule for '{rule.variable}' in '{rule.feature}'"
 
 
-def _checked(rules: Iterable[Rule]) -> tuple[Rule, ...]:
+def _checked(rules: Iterable[FeatureRule]) -> tuple[FeatureRule, ...]:
     listed = tuple(rules) if isinstance(rules, Iterable) else ()
-    if not listed or not all(isinstance(rule, Rule) for rule in listed):
+    if not listed or not all(isinstance(rule, FeatureRule) for rule in listed):
         raise InputError("features must be the path of a features.csv, or one or more rules.")
     for rule in listed:
         if not isinstance(rule.feature, str) or not isinstance(rule.variable, str):

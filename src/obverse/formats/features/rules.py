@@ -7,7 +7,7 @@ from obverse.formats.tables.table import read_table
 
 
 @dataclass(frozen=True, slots=True)
-class Rule:
+class FeatureRule:
     """Each variable that matches `variable` adds `coefficient` times its value to `feature`.
 
     A `*` in `variable` matches any text. A coefficient of None is the variable's own in the
@@ -22,7 +22,7 @@ class Rule:
     origin: str | None = field(default=None, compare=False, repr=False)
 
 
-def read_rules(path: FilePath) -> tuple[Rule, ...]:
+def read_rules(path: FilePath) -> tuple[FeatureRule, ...]:
     """Read a table with the columns `feature`, `variable`, `coefficient` and perhaps `case`."""
     table = read_table(as_path(path), ("feature", "variable", "coefficient"), ("case",))
     features, variables, cases = (table.columns[name] for name in ("feature", "variable", "case"))
@@ -38,7 +38,7 @@ def read_rules(path: FilePath) -> tuple[Rule, ...]:
     source = str(table.path)
     rows = zip(features, variables, table.numbers("coefficient"), cases, table.lines, strict=True)
     return tuple(
-        Rule(feature, variable, coefficient, case or None, f"{source}, line {line}")
+        FeatureRule(feature, variable, coefficient, case or None, f"{source}, line {line}")
         for feature, variable, coefficient, case, line in rows
     )
 
@@ -56,6 +56,6 @@ class Reading:
     had rules for single cases. `overrides_sense` says that the files state the other sense.
     """
 
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[FeatureRule, ...] = ()
     case_features: tuple[str, ...] = ()
     overrides_sense: bool = False

@@ -33,7 +33,7 @@ _WORD = re.compile(r"\S+")
 
 def parse_lp(path: Path, text: str) -> ModelFile:
     opening = text[:_SIGNATURE_CHARACTERS]
-    parser = _Parser(path, text, spaced="LP format - for model browsing" in opening)
+    parser = _LpParser(path, text, spaced="LP format - for model browsing" in opening)
     try:
         parser.read()
     except InputError as error:
@@ -45,7 +45,7 @@ def parse_lp(path: Path, text: str) -> ModelFile:
     return replace(model, omits_unused="by HiGHS" in opening or "SCIP STATISTICS" in opening)
 
 
-class _Parser:
+class _LpParser:
     """Reads spans of `text` into `draft`, keeping `place` where an error would have to point."""
 
     def __init__(self, path: Path, text: str, spaced: bool) -> None:

@@ -49,7 +49,7 @@ def parse_mps(path: Path, text: str) -> ModelFile:
     errors = []
     for fixed in (False, True):
         try:
-            return without_artefacts(_Parser(path, fixed).read(lines))
+            return without_artefacts(_MpsParser(path, fixed).read(lines))
         except LineError as error:
             errors.append(error)
     for number, line in enumerate(lines, 1):
@@ -74,7 +74,7 @@ def _fixed_fields(line: str, section: str) -> list[str]:
     return [field.strip() for field in fields if field.strip()]
 
 
-class _Parser:
+class _MpsParser:
     def __init__(self, path: Path, fixed: bool) -> None:
         self._draft = Draft(path)
         self._fixed = fixed

@@ -15,7 +15,7 @@ from obverse.core.errors import InputError
 from obverse.core.plan import Sense
 from obverse.core.record import Cases, CaseStatus, Estimate, FitRecord, History, StopReason, Verdict
 from obverse.core.rivals import Rivals
-from obverse.formats.features.rules import Reading, Rule
+from obverse.formats.features.rules import FeatureRule, Reading
 from obverse.formats.files import read_text, write_atomically
 
 FORMAT = "obverse-fit"
@@ -130,7 +130,9 @@ def read_fit(path: Path) -> tuple[FitRecord, Reading]:
         record = _record_of(document)
     except (msgspec.DecodeError, InputError) as error:
         raise InputError(f"{path}: the saved fit is damaged: {str(error).rstrip('.')}.") from None
-    rules = tuple(Rule(rule.feature, rule.variable, rule.coefficient) for rule in document.rules)
+    rules = tuple(
+        FeatureRule(rule.feature, rule.variable, rule.coefficient) for rule in document.rules
+    )
     return record, Reading(rules, tuple(document.case_features), document.overrides_sense)
 
 

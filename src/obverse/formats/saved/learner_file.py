@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from obverse.core.errors import InputError
-from obverse.formats.features.rules import Rule
+from obverse.formats.features.rules import FeatureRule
 from obverse.formats.files import read_text, write_atomically
 from obverse.formats.saved.fit_file import Header, check_header
 
@@ -47,8 +47,8 @@ class SavedLearner(Header):
     def arrays(self) -> dict[str, np.ndarray]:
         return {key: np.array(a.values, a.kind).reshape(a.shape) for key, a in self.state.items()}
 
-    def feature_rules(self) -> tuple[Rule, ...]:
-        return tuple(Rule(*rule) for rule in self.rules)
+    def feature_rules(self) -> tuple[FeatureRule, ...]:
+        return tuple(FeatureRule(*rule) for rule in self.rules)
 
 
 def write_learner(path: Path, state: Mapping[str, np.ndarray], **fields: Any) -> None:

@@ -6,13 +6,13 @@ import numpy as np
 from scipy.special import chdtri
 
 from obverse.core.arrays import Mask, Matrix, Vector
-from obverse.engine.separator import Referee
-from obverse.methods.estimation.contests import Contests
-from obverse.methods.estimation.domain import Domain
-from obverse.methods.estimation.estimator import Estimator
+from obverse.engine.separator import Separator
+from obverse.methods.estimation.allowed_cone import AllowedCone
+from obverse.methods.estimation.estimation import Estimation
 from obverse.methods.estimation.likelihood import Likelihood
-from obverse.methods.estimation.losses import Logit, Mixture
-from obverse.methods.estimation.schedule import Schedule
+from obverse.methods.estimation.losses import LogitLoss, MixtureLoss
+from obverse.methods.estimation.rival_sets import RivalSets
+from obverse.methods.estimation.schedule import SolveSchedule
 
 LEVEL = 0.01
 # With fewer cases that tie, the test could hardly pass.
@@ -23,35 +23,35 @@ _TIE = 1e-9
 _MOST_PASSES = 4
 
 
-def tie_breaker(referee: Referee) -> Estimator | None:
-    """For a tied study, return an estimator if the other features predict which tie was taken."""
-    pooled, tied = referee.region.pool.rivals, referee.evidence
-    if len(np.unique(pooled.case[referee.region.ties(pooled)])) < _FEWEST_CASES:
+def tie_breaker(separator: Separator) -> Estimation | None:
+    """For a tied study, return an estimate if the other features predict which tie was taken."""
+    pooled, tied = separator.region.pool.rivals, separator.evidence
+    if len(np.unique(pooled.case[separator.region.ties(pooled)])) < _FEWEST_CASES:
         return None
     try:
-        ranked = _TieBreaker(referee)
+        ranked = _TieBreaker(separator)
         if not ranked.is_significant():
             return None
         ranked.grow()
-        plain = Estimator(referee, Mixture)
+        plain = Estimation(separator, MixtureLoss)
         if ranked.is_often_at_stake(plain.domain):
             return ranked
     finally:
-        referee.evidence = tied
+        separator.evidence = tied
     # A feature that few cases can change is at its best by chance, and must not outweigh the rest.
     plain.grow()
     return plain
 
 
-class _TieBreaker(Estimator):
+class _TieBreaker(Estimation):
     """Fits the tied rivals alone, under weights that keep the tied ones far above the rest."""
 
-    def __init__(self, referee: Referee) -> None:
-        self._tied_cost = referee.evidence.cost
-        first = referee.region.space.point(self._tied_cost)
+    def __init__(self, separator: Separator) -> None:
+        self._tied_cost = separator.evidence.cost
+        first = separator.region.space.point(self._tied_cost)
         self._first = first / np.linalg.norm(first)
-        self._ties: tuple[Contests, Contests] | None = None
-        super().__init__(referee, Mixture)
+        self._ties: tuple[RivalSets, RivalSets] | None = None
+        super().__init__(separator, MixtureLoss)
 
     def limits(self) -> Matrix:
         return (limits := super().limits())[self._is_tie(limits)]
@@ -60,8 +60,8 @@ class _TieBreaker(Estimator):
         return None
 
     @property
-    def contests(self) -> Contests:
-        every = self.roster.contests
+    def sets(self) -> RivalSets:
+        every = self.table.sets
         if self._ties is None or self._ties[0] is not every:
             self._ties = every, every.of_rows(self._is_tie(every.rows))
         return self._ties[1]
@@ -74,32 +74,30 @@ class _TieBreaker(Estimator):
         """The likelihood-ratio test of a logit over the ties, against a choice at random."""
         # Rivals that were found near an estimate would bias the test, so it draws its own.
         limits = self.space.project(self.study.limits())
-        solvable = Domain.of(limits[self._is_tie(limits)]) or self.domain
-        self.explore_around(0 * self._first, 2 * Schedule.of(self.study).pairs, solvable)
-        if not (contests := self.contests).rows.any():
+        solvable = AllowedCone.of(limits[self._is_tie(limits)]) or self.domain
+        self.explore_around(0 * self._first, 2 * SolveSchedule.of(self.study).pairs, solvable)
+        if not (sets := self.sets).rows.any():
             return False
-        logit = Logit(self.space)
-        logit.minimise(contests, self.domain, final=False)
-        gains = Likelihood(contests, logit.model).by_case(logit.model)[0] + np.log1p(
-            contests.counts
-        )
-        freedom = np.linalg.matrix_rank(contests.sample(20_000).rows @ self.domain.basis, rtol=_TIE)
-        return bool(freedom and 2 * contests.weights @ gains > chdtri(freedom, LEVEL))
+        logit = LogitLoss(self.space)
+        logit.minimise(sets, self.domain, final=False)
+        gains = Likelihood(sets, logit.model).by_case(logit.model)[0] + np.log1p(sets.counts)
+        freedom = np.linalg.matrix_rank(sets.sample(20_000).rows @ self.domain.basis, rtol=_TIE)
+        return bool(freedom and 2 * sets.case_weights @ gains > chdtri(freedom, LEVEL))
 
-    def is_often_at_stake(self, allowed: Domain) -> bool:
+    def is_often_at_stake(self, allowed: AllowedCone) -> bool:
         """Return whether many cases have a rival that is worse in the dominant features."""
         u = self.beside(self.minimise(final=False), 0)
         if (against := allowed.inside(u / np.linalg.norm(u) - 3 * self._first)).any():
             self.explore(super().cost(against))
-        every = self.roster.contests
+        every = self.table.sets
         return len(every.of_rows(~self._is_tie(every.rows)).cases) >= _OFTEN * len(self.study)
 
     def settle(self) -> Vector:
         for _ in range(_MOST_PASSES):
             u = super().settle()
-            if np.array_equal(self.cost(u), self.referee.evidence.cost):
+            if np.array_equal(self.cost(u), self.separator.evidence.cost):
                 break
-        evidence, rows = self.referee.evidence, self.roster.contests.rows
+        evidence, rows = self.separator.evidence, self.table.sets.rows
         influence = np.abs(self._tied_cost) * self.space.sizes
         free = self.space.free
         influence[free] *= rows[:, : len(free)].any(axis=0) | self._is_tie(rows).all()
@@ -113,7 +111,7 @@ class _TieBreaker(Estimator):
 
     def _ratio(self, u: Vector) -> float:
         """Return a power of ten by which the first weights outweigh `u` against every rival."""
-        rows = np.vstack([self.roster.contests.rows, super().limits()])
+        rows = np.vstack([self.table.sets.rows, super().limits()])
         rows = rows[~self._is_tie(rows)]
         needed = (-(rows @ u) / (rows @ self._first)).max(initial=0)
         return float(10 ** np.ceil(np.log10(max(_LEAST_RATIO, 3 * needed))))

@@ -12,8 +12,8 @@ from functools import cached_property
 import numpy as np
 
 from obverse.core.arrays import Matrix, Vector
-from obverse.methods.estimation.contests import Contests, Softmax
-from obverse.methods.estimation.domain import Domain
+from obverse.methods.estimation.allowed_cone import AllowedCone
+from obverse.methods.estimation.rival_sets import RivalSets, Softmax
 
 # A beta prior on the share of outliers, as cases seen before the study.
 PRIOR_OUTLIERS, PRIOR_OTHERS = 0.5, 4.0
@@ -22,7 +22,7 @@ _SAMPLE_ROWS = 40_000
 
 
 @dataclass(frozen=True)
-class Model:
+class LogitModel:
     """A point `u` with the rest of the likelihood's unknowns. `prior` is the strength of that on u.
 
     That prior is a Student t. It draws each weight towards 0 in proportion to the size of all of
@@ -38,44 +38,44 @@ class Model:
 class Likelihood:
     """The negative logarithm of the posterior, over `u` and then the log-odds of any share."""
 
-    def __init__(self, contests: Contests, model: Model) -> None:
-        self.contests, self.model = contests, model
+    def __init__(self, sets: RivalSets, model: LogitModel) -> None:
+        self.sets, self.model = sets, model
 
     @cached_property
     def factors(self) -> Vector | None:
         if not self.model.power:
             return None
-        return np.where(self.contests.lengths > 0, self.contests.lengths, 1.0) ** -self.model.power
+        return np.where(self.sets.lengths > 0, self.sets.lengths, 1.0) ** -self.model.power
 
     @cached_property
     def _at_random(self) -> Vector:
-        return -np.log1p(self.contests.counts)
+        return -np.log1p(self.sets.counts)
 
     @property
     def point(self) -> Vector:
         u, share = self.model.u, self.model.share
         return np.append(u, np.log(share / (1 - share))) if share else u
 
-    def at(self, point: Vector) -> Model:
+    def at(self, point: Vector) -> LogitModel:
         size = len(self.model.u)
         share = float(1 / (1 + np.exp(-point[size].clip(-30, 30)))) if self.model.share else 0.0
         return replace(self.model, u=point[:size], share=share)
 
     def appeal(self, u: Vector) -> Vector:
-        appeal = self.contests.rows @ -u
+        appeal = self.sets.rows @ -u
         return appeal if self.factors is None else appeal * self.factors
 
-    def by_case(self, model: Model) -> tuple[Vector, Vector]:
+    def by_case(self, model: LogitModel) -> tuple[Vector, Vector]:
         """Return each case's log-likelihood, and the chance that it is an outlier."""
         return self._mix(self._softmax(model.u)[0], model.share)
 
     def __call__(self, point: Vector) -> tuple[float, Vector]:
-        contests, model, weights = self.contests, self.at(point), self.contests.weights
+        sets, model, weights = self.sets, self.at(point), self.sets.case_weights
         u, share, size = model.u, model.share, len(model.u)
         surprise, odds, totals = self._softmax(u)
         likelihood, outlier = self._mix(surprise, share)
-        odds = odds * contests.each_row(weights * (1 - outlier) / totals)
-        pull = (odds if self.factors is None else odds * self.factors) @ contests.rows
+        odds = odds * sets.each_row(weights * (1 - outlier) / totals)
+        pull = (odds if self.factors is None else odds * self.factors) @ sets.rows
         spread = 1 + u @ u / size
         value = model.prior * size / 2 * np.log(spread) - weights @ likelihood
         gradient = model.prior * u / spread - pull
@@ -87,33 +87,33 @@ class Likelihood:
 
     def information(self) -> Matrix:
         """Return the Hessian in `u` as it would be if the outliers were known."""
-        model, contests = self.model, self.contests
-        weights = contests.weights * (1 - self.by_case(model)[1] if model.share else 1)
+        model, sets = self.model, self.sets
+        weights = sets.case_weights * (1 - self.by_case(model)[1] if model.share else 1)
         ridge = model.prior / (1 + model.u @ model.u / len(model.u))
-        hessian = contests.information(self._softmax(model.u), weights, self.factors)
+        hessian = sets.information(self._softmax(model.u), weights, self.factors)
         return hessian + ridge * np.eye(len(model.u))
 
-    def maximise(self, domain: Domain, tolerance: float) -> Model:
+    def maximise(self, domain: AllowedCone, tolerance: float) -> LogitModel:
         """Climb from the present model. A large table takes its first steps on a sample."""
         model = self.model
-        if (sample := self.contests.sample(_SAMPLE_ROWS)) is not self.contests:
-            boost = replace(model, prior=model.prior * len(self.contests.rows) / _SAMPLE_ROWS)
+        if (sample := self.sets.sample(_SAMPLE_ROWS)) is not self.sets:
+            boost = replace(model, prior=model.prior * len(self.sets.rows) / _SAMPLE_ROWS)
             rough = Likelihood(sample, boost)._climb(domain, max(tolerance, 0.3), sample)
             model = replace(rough, prior=model.prior)
-        return Likelihood(self.contests, model)._climb(domain, tolerance, sample)
+        return Likelihood(self.sets, model)._climb(domain, tolerance, sample)
 
-    def _climb(self, domain: Domain, tolerance: float, sample: Contests) -> Model:
+    def _climb(self, domain: AllowedCone, tolerance: float, sample: RivalSets) -> LogitModel:
         size, point = len(self.model.u), self.point
-        hessian = np.eye(len(point)) * (1 + self.model.share * self.contests.weights.sum())
+        hessian = np.eye(len(point)) * (1 + self.model.share * self.sets.case_weights.sum())
         hessian[:size, :size] = Likelihood(sample, self.model).information()
         return self.at(domain.minimise(self, point, hessian, tolerance))
 
     def _softmax(self, u: Vector) -> Softmax:
         """The last is kept with the table, as a climb starts and ends with several uses of it."""
-        kept, key = self.contests.memo, (self.model.power, u.tobytes())
+        kept, key = self.sets.memo, (self.model.power, u.tobytes())
         if key not in kept:
             kept.clear()
-            kept[key] = self.contests.softmax(self.appeal(u))
+            kept[key] = self.sets.softmax(self.appeal(u))
         return kept[key]
 
     def _mix(self, surprise: Vector, share: float) -> tuple[Vector, Vector]:

@@ -9,9 +9,9 @@ from scipy.linalg import orth
 
 from obverse.core.arrays import Vector
 from obverse.engine.space import Space
-from obverse.methods.estimation.contests import Contests
-from obverse.methods.estimation.domain import Domain
-from obverse.methods.estimation.likelihood import FIRST_SHARE, Likelihood, Model
+from obverse.methods.estimation.allowed_cone import AllowedCone
+from obverse.methods.estimation.likelihood import FIRST_SHARE, Likelihood, LogitModel
+from obverse.methods.estimation.rival_sets import RivalSets
 
 # Tolerances are in standard errors.
 _ROUGH, _FINE, _FINEST = 0.1, 0.01, 1e-4
@@ -26,27 +26,27 @@ class Loss(ABC):
     """`model` is the likelihood's, for the losses that have one."""
 
     name: ClassVar[str]
-    model: Model | None = None
+    model: LogitModel | None = None
 
     def __init__(self, space: Space) -> None:
         self.space = space
 
     @abstractmethod
-    def minimise(self, contests: Contests, domain: Domain, final: bool) -> Vector:
+    def minimise(self, sets: RivalSets, domain: AllowedCone, final: bool) -> Vector:
         """Return the point of least loss: roughly, unless it is `final`."""
 
 
-class Mixture(Loss):
+class MixtureLoss(Loss):
     """The default: a logit with a share of outliers, and the kind of noise that fits best."""
 
     name = "mixture"
 
     def __init__(self, space: Space) -> None:
         super().__init__(space)
-        self._models = [Model(np.zeros(space.dimension), 0.0, power) for power in _POWERS]
+        self._models = [LogitModel(np.zeros(space.dimension), 0.0, power) for power in _POWERS]
 
-    def minimise(self, contests: Contests, domain: Domain, final: bool) -> Vector:
-        sample, values = contests.sample(_CHOICE_ROWS), {}
+    def minimise(self, sets: RivalSets, domain: AllowedCone, final: bool) -> Vector:
+        sample, values = sets.sample(_CHOICE_ROWS), {}
         # Between the final steps one kind of noise serves, since the rivals change little.
         for kind in range(len(_POWERS)) if final else [1]:
             model = self._models[kind]
@@ -56,45 +56,43 @@ class Mixture(Loss):
                 model = replace(model, share=FIRST_SHARE)
             self._models[kind] = Likelihood(sample, model).maximise(domain, _ROUGH)
             likelihood = Likelihood(sample, self._models[kind])
-            values[kind] = -sample.weights @ likelihood.by_case(likelihood.model)[0]
+            values[kind] = -sample.case_weights @ likelihood.by_case(likelihood.model)[0]
         self.model = self._models[min(values, key=values.__getitem__)]
         if final:
-            self.model = Likelihood(contests, self.model).maximise(domain, _FINE)
+            self.model = Likelihood(sets, self.model).maximise(domain, _FINE)
         return self.model.u
 
 
-class Logit(Loss):
+class LogitLoss(Loss):
     """Maximum likelihood. Where that has no maximum, a weak prior keeps the weights finite."""
 
     name = "logit"
 
     def __init__(self, space: Space) -> None:
         super().__init__(space)
-        self.model: Model = Model(np.zeros(space.dimension), 0.0)
+        self.model: LogitModel = LogitModel(np.zeros(space.dimension), 0.0)
 
-    def minimise(self, contests: Contests, domain: Domain, final: bool) -> Vector:
+    def minimise(self, sets: RivalSets, domain: AllowedCone, final: bool) -> Vector:
         if final:
-            plain = Likelihood(contests, replace(self.model, prior=0.0)).maximise(domain, _FINEST)
-            if np.abs(plain.u).max() < _RUNAWAY or not _is_separated(contests, plain):
+            plain = Likelihood(sets, replace(self.model, prior=0.0)).maximise(domain, _FINEST)
+            if np.abs(plain.u).max() < _RUNAWAY or not _is_separated(sets, plain):
                 self.model = plain
                 return plain.u
             # If some weights beat every rival, weaken the prior until these do.
-            for prior in 10.0 ** -np.arange(9 if (contests.rows @ plain.u >= 0).all() else 1):
+            for prior in 10.0 ** -np.arange(9 if (sets.rows @ plain.u >= 0).all() else 1):
                 start = replace(self.model, prior=prior)
-                self.model = Likelihood(contests, start).maximise(domain, _FINEST * prior)
-                if (contests.rows @ self.model.u >= 0).all():
+                self.model = Likelihood(sets, start).maximise(domain, _FINEST * prior)
+                if (sets.rows @ self.model.u >= 0).all():
                     break
         else:
-            self.model = Likelihood(contests, replace(self.model, prior=1)).maximise(domain, _ROUGH)
+            self.model = Likelihood(sets, replace(self.model, prior=1)).maximise(domain, _ROUGH)
         return self.model.u
 
 
-def _is_separated(contests: Contests, model: Model) -> bool:
+def _is_separated(sets: RivalSets, model: LogitModel) -> bool:
     """Return whether the weights can double, where the likelihood is flat, at no loss."""
-    likelihood = Likelihood(contests, model)
-    at_start = contests.information(
-        contests.softmax(np.zeros(len(contests.rows))), contests.weights
-    )
+    likelihood = Likelihood(sets, model)
+    at_start = sets.information(sets.softmax(np.zeros(len(sets.rows))), sets.case_weights)
     sizes, axes = np.linalg.eigh(at_start)
     axes = (axes / np.sqrt(sizes.clip(1e-300)))[:, sizes > 1e-12 * sizes.max()]
     kept, turns = np.linalg.eigh(axes.T @ likelihood.information() @ axes)
@@ -107,74 +105,74 @@ class _Hinge(Loss):
     """A sum of each case's worst violation, made smooth at a temperature that falls towards 0."""
 
     @abstractmethod
-    def value(self, contests: Contests, u: Vector, heat: float) -> tuple[float, Vector]: ...
+    def value(self, sets: RivalSets, u: Vector, heat: float) -> tuple[float, Vector]: ...
 
     @abstractmethod
-    def start(self, contests: Contests, domain: Domain) -> Vector: ...
+    def start(self, sets: RivalSets, domain: AllowedCone) -> Vector: ...
 
-    def minimise(self, contests: Contests, domain: Domain, final: bool) -> Vector:
-        u = self.start(contests, domain)
+    def minimise(self, sets: RivalSets, domain: AllowedCone, final: bool) -> Vector:
+        u = self.start(sets, domain)
         for heat in _TEMPERATURES[: None if final else 3]:
-            u = self._cool(contests, domain, u, heat)
+            u = self._cool(sets, domain, u, heat)
         return u
 
-    def _cool(self, contests: Contests, domain: Domain, u: Vector, heat: float) -> Vector:
-        sample = contests.sample(_CHOICE_ROWS)
+    def _cool(self, sets: RivalSets, domain: AllowedCone, u: Vector, heat: float) -> Vector:
+        sample = sets.sample(_CHOICE_ROWS)
         hessian = (
-            sample.information(sample.softmax(-(sample.rows @ u) / max(heat, 0.04)), sample.weights)
+            sample.information(
+                sample.softmax(-(sample.rows @ u) / max(heat, 0.04)), sample.case_weights
+            )
             / heat
         )
         hessian += (1 + 1e-3 * np.trace(hessian) / len(u)) * np.eye(len(u))
-        return domain.minimise(
-            lambda u: self.value(contests, u, heat), u, hessian, 1e-3 * heat**0.5
-        )
+        return domain.minimise(lambda u: self.value(sets, u, heat), u, hessian, 1e-3 * heat**0.5)
 
 
-def _worst(contests: Contests, violation: Vector, heat: float) -> tuple[float, Vector]:
+def _worst(sets: RivalSets, violation: Vector, heat: float) -> tuple[float, Vector]:
     """Return the smoothed total of each case's worst violation, and its gradient in u."""
-    worst, odds, totals = contests.softmax(violation / heat)
-    shares = odds * contests.each_row(contests.weights / totals)
-    return heat * float(contests.weights @ worst), -(shares @ contests.rows)
+    worst, odds, totals = sets.softmax(violation / heat)
+    shares = odds * sets.each_row(sets.case_weights / totals)
+    return heat * float(sets.case_weights @ worst), -(shares @ sets.rows)
 
 
-class MaxMargin(_Hinge):
+class MaxMarginLoss(_Hinge):
     """The structured SVM: each rival should lose by its distance from the observed decision."""
 
     name = "max-margin"
 
-    def start(self, contests: Contests, domain: Domain) -> Vector:
+    def start(self, sets: RivalSets, domain: AllowedCone) -> Vector:
         return np.zeros(self.space.dimension)
 
-    def value(self, contests: Contests, u: Vector, heat: float) -> tuple[float, Vector]:
-        value, gradient = _worst(contests, contests.lengths - contests.rows @ u, heat)
+    def value(self, sets: RivalSets, u: Vector, heat: float) -> tuple[float, Vector]:
+        value, gradient = _worst(sets, sets.lengths - sets.rows @ u, heat)
         return value + float(u @ u) / 2, gradient + u
 
 
-class Suboptimality(_Hinge):
+class SuboptimalityLoss(_Hinge):
     """The paper's loss, on its simplex or its sphere unless fixed weights set the scale."""
 
     name = "suboptimality"
     _unit = 1.0
 
-    def start(self, contests: Contests, domain: Domain) -> Vector:
-        u = Logit(self.space).minimise(contests, domain, final=False)
-        u = domain.inside(u if u.any() else contests.rows[0] + 1e-9, 0.01)
+    def start(self, sets: RivalSets, domain: AllowedCone) -> Vector:
+        u = LogitLoss(self.space).minimise(sets, domain, final=False)
+        u = domain.inside(u if u.any() else sets.rows[0] + 1e-9, 0.01)
         u = u / np.linalg.norm(u)
         # Weights that no rival responds to must not count towards the sphere's radius.
-        rows, sizes = contests.sample(_CHOICE_ROWS).rows, self.space.sizes[self.space.free]
+        rows, sizes = sets.sample(_CHOICE_ROWS).rows, self.space.sizes[self.space.free]
         if not self.space.has_fixed:
             self._metric = np.linalg.qr(orth(rows.T, 1e-10) * sizes[:, None])[0].T / sizes
         self._unit = self._size(u)[0]
         return u
 
-    def value(self, contests: Contests, u: Vector, heat: float) -> tuple[float, Vector]:
+    def value(self, sets: RivalSets, u: Vector, heat: float) -> tuple[float, Vector]:
         size, slope = self._size(u)
         if size <= 0:
             return np.inf, u
         size, slope = size / self._unit, slope / self._unit
-        value, gradient = _worst(contests, -(contests.rows @ u) / size, heat)
+        value, gradient = _worst(sets, -(sets.rows @ u) / size, heat)
         # The loss sees only the direction of u, so one more term holds its length.
-        hold = contests.weights.sum() * (size - 1)
+        hold = sets.case_weights.sum() * (size - 1)
         gradient = (gradient - slope * (gradient @ u) / size) / size + hold * slope
         return value + hold * (size - 1) / 2, gradient
 

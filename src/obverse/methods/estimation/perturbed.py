@@ -11,9 +11,9 @@ import numpy as np
 
 from obverse.core.arrays import Matrix, Vector
 from obverse.engine.space import Space
-from obverse.methods.estimation.contests import Contests
-from obverse.methods.estimation.domain import Domain
+from obverse.methods.estimation.allowed_cone import AllowedCone
 from obverse.methods.estimation.losses import Loss
+from obverse.methods.estimation.rival_sets import RivalSets
 
 _DRAWS, _MOST_ROWS = 64, 30_000
 # A case counts less once its gap is this many times the median.
@@ -21,7 +21,7 @@ _REACH = 2.5
 _PRIOR, _TOLERANCE = 0.3, 0.03
 
 
-class Perturbed(Loss):
+class PerturbedLoss(Loss):
     name = "perturbed"
 
     def __init__(self, space: Space) -> None:
@@ -34,45 +34,43 @@ class Perturbed(Loss):
         self._noise = np.vstack([draws, -draws])
         self.u = np.zeros(size)
 
-    def minimise(self, contests: Contests, domain: Domain, final: bool) -> Vector:
-        contests = contests.sample(_MOST_ROWS)
-        shifts = self._noise @ contests.rows.T
+    def minimise(self, sets: RivalSets, domain: AllowedCone, final: bool) -> Vector:
+        sets = sets.sample(_MOST_ROWS)
+        shifts = self._noise @ sets.rows.T
         for _ in range(3 if final else 1):
-            gaps = self._gaps(contests, shifts, self.u)[0]
-            self.u = self._descend(contests, shifts, contests.weights * _trust(gaps), domain)
+            gaps = self._gaps(sets, shifts, self.u)[0]
+            self.u = self._descend(sets, shifts, sets.case_weights * _trust(gaps), domain)
         # Weights lost in the noise have no direction worth the name, but the limits have one.
         return self.u + max(0.0, 1 - float(np.linalg.norm(self.u))) * domain.centre
 
-    def outlier_chances(self, contests: Contests) -> Vector:
+    def outlier_chances(self, sets: RivalSets) -> Vector:
         """Return by how much each case is discounted, for having a far wider gap than most."""
-        parts = np.array_split(self._noise, 1 + len(contests.rows) // _MOST_ROWS)
-        gaps = (
-            len(z) * self._gaps(contests, z @ contests.rows.T, self.u)[0] for z in parts if len(z)
-        )
-        return 1 - _trust(sum(gaps, np.zeros(len(contests.cases))))
+        parts = np.array_split(self._noise, 1 + len(sets.rows) // _MOST_ROWS)
+        gaps = (len(z) * self._gaps(sets, z @ sets.rows.T, self.u)[0] for z in parts if len(z))
+        return 1 - _trust(sum(gaps, np.zeros(len(sets.cases))))
 
     def _descend(
-        self, contests: Contests, shifts: Matrix, weights: Vector, domain: Domain
+        self, sets: RivalSets, shifts: Matrix, weights: Vector, domain: AllowedCone
     ) -> Vector:
-        by_row, size = contests.each_row(weights), len(self.u)
+        by_row, size = sets.each_row(weights), len(self.u)
         # The loss is in units of the rows, and the prior in those of a likelihood.
-        unit = float(np.median(contests.lengths)) or 1.0
+        unit = float(np.median(sets.lengths)) or 1.0
 
         def loss(u: Vector) -> tuple[float, Vector]:
-            gaps, wins = self._gaps(contests, shifts, u)
+            gaps, wins = self._gaps(sets, shifts, u)
             spread = 1 + u @ u / size
             value = weights @ gaps / unit + _PRIOR * size / 2 * np.log(spread)
-            return float(value), _PRIOR * u / spread - (by_row * wins) @ contests.rows / unit
+            return float(value), _PRIOR * u / spread - (by_row * wins) @ sets.rows / unit
 
-        wins = by_row * self._gaps(contests, shifts, self.u)[1] / contests.lengths.clip(1e-300)
-        hessian = contests.rows.T * wins @ contests.rows / unit / 2 + np.eye(size) / 10
+        wins = by_row * self._gaps(sets, shifts, self.u)[1] / sets.lengths.clip(1e-300)
+        hessian = sets.rows.T * wins @ sets.rows / unit / 2 + np.eye(size) / 10
         return domain.minimise(loss, self.u, hessian, _TOLERANCE)
 
-    def _gaps(self, contests: Contests, shifts: Matrix, u: Vector) -> tuple[Vector, Vector]:
+    def _gaps(self, sets: RivalSets, shifts: Matrix, u: Vector) -> tuple[Vector, Vector]:
         """Return each case's mean gap, and the share of the draws in which each rival is best."""
-        losing = shifts + contests.rows @ u
-        least = np.minimum.reduceat(losing, contests.starts, axis=1)
-        best = (losing == np.repeat(least, contests.counts, axis=1)) & (losing < 0)
+        losing = shifts + sets.rows @ u
+        least = np.minimum.reduceat(losing, sets.starts, axis=1)
+        best = (losing == np.repeat(least, sets.counts, axis=1)) & (losing < 0)
         return -least.clip(None, 0).mean(axis=0), best.mean(axis=0)
 
 

@@ -6,7 +6,7 @@ from obverse.engine.study import Study
 
 
 @dataclass(frozen=True)
-class Schedule:
+class SolveSchedule:
     """Each of `rounds` lists how far from the estimate its passes are, as shares of its length.
 
     Solves at the estimate find the rivals that win, and those around it the runners-up. `screens`
@@ -20,12 +20,14 @@ class Schedule:
     screens: tuple[float, ...] = ()
 
     @staticmethod
-    def of(study: Study) -> "Schedule":
+    def of(study: Study) -> "SolveSchedule":
         return _QUICK if study.batched.all() else _COSTLY if study.efforts > 1 else _BLACK_BOX
 
 
-_QUICK = Schedule(
+_QUICK = SolveSchedule(
     ((0, 1), (0, 0.5, 0.5), (0, 0.3, 0.5), *[(0, 0.1, 0.2, 0.3, 0.45, 0.6)] * 5), 6, 2
 )
-_BLACK_BOX = Schedule(((0,), (0, 0.6), (0, 0.4), (0, 0.3, 0.5), (0, 0.2, 0.4), (0, 0.2, 0.3)), 5)
-_COSTLY = Schedule(((0,), (0,), (0.3,), (0.2,)), 2, screens=(0.0, 0.2, 0.4, 0.4, 0.8, 0.8))
+_BLACK_BOX = SolveSchedule(
+    ((0,), (0, 0.6), (0, 0.4), (0, 0.3, 0.5), (0, 0.2, 0.4), (0, 0.2, 0.3)), 5
+)
+_COSTLY = SolveSchedule(((0,), (0,), (0.3,), (0.2,)), 2, screens=(0.0, 0.2, 0.4, 0.4, 0.8, 0.8))

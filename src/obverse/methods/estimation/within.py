@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from obverse.core.arrays import Vector
-from obverse.engine.separator import Referee
-from obverse.methods.estimation.domain import Domain
-from obverse.methods.estimation.estimator import Estimator
+from obverse.engine.separator import Separator
+from obverse.methods.estimation.allowed_cone import AllowedCone
+from obverse.methods.estimation.estimation import Estimation
 from obverse.methods.estimation.losses import Loss
 
 _MOST_PASSES = 40
@@ -15,44 +15,40 @@ _MOST_PASSES = 40
 _AIMS = (0.98, 0.9995)
 
 
-class Within(Estimator):
+class Within(Estimation):
     """A gap is a share of the observed decision's own objective, as solvers state it."""
 
-    def __init__(self, referee: Referee, loss: type[Loss]) -> None:
-        super().__init__(referee, loss)
-        self._share = float(referee.settings.within or 0)
+    def __init__(self, separator: Separator, loss: type[Loss]) -> None:
+        super().__init__(separator, loss)
+        self._share = float(separator.settings.within or 0)
         self._observed = self.study.observed()
         self._loose = self.domain
 
     def settle(self) -> Vector:
         u = self.minimise(final=False)
         for _ in range(_MOST_PASSES):
-            known = len(self.contests.rows)
+            known = len(self.sets.rows)
             self.domain = self._narrowed(u) or self._loose
             u = super().settle()
-            evidence = self.referee.evidence
+            evidence = self.separator.evidence
             widest = (evidence.gaps / np.abs(self._observed @ evidence.cost).clip(1e-300)).max()
             assert evidence.estimate is not None
             evidence.estimate = replace(evidence.estimate, within=self._share, widest=float(widest))
-            if (
-                widest <= self._share
-                or self.domain is self._loose
-                or known == len(self.contests.rows)
-            ):
+            if widest <= self._share or self.domain is self._loose or known == len(self.sets.rows):
                 break
         return u
 
-    def _narrowed(self, u: Vector) -> Domain | None:
+    def _narrowed(self, u: Vector) -> AllowedCone | None:
         """Return the weights under which no known rival wins by more than the share, if any.
 
         That set is convex once each objective's sign is chosen: as under `u`, or else positive.
         """
-        contests = self.contests
-        observed = self.space.project(self._observed[contests.cases])
+        sets = self.sets
+        observed = self.space.project(self._observed[sets.cases])
         for signs in (np.sign(observed @ u)[:, None], self.study.sign):
-            room = np.repeat(signs * observed, contests.counts, axis=0) * self._share
+            room = np.repeat(signs * observed, sets.counts, axis=0) * self._share
             for aim in _AIMS:
-                domain = Domain.of(np.vstack([self.limits(), contests.rows + aim * room]))
+                domain = AllowedCone.of(np.vstack([self.limits(), sets.rows + aim * room]))
                 if domain and domain.basis.shape == self._loose.basis.shape:
                     return domain
         return None

@@ -20,9 +20,9 @@ from obverse.core.rivals import Rivals
 from obverse.engine.cone import Cone
 from obverse.engine.rules import Rules
 from obverse.engine.space import Space
-from obverse.methods.estimation.contests import Roster
-from obverse.methods.estimation.domain import Domain
-from obverse.methods.estimation.likelihood import FIRST_SHARE, Likelihood, Model
+from obverse.methods.estimation.allowed_cone import AllowedCone
+from obverse.methods.estimation.likelihood import FIRST_SHARE, Likelihood, LogitModel
+from obverse.methods.estimation.rival_sets import RivalTable
 
 # Returns the current case's best decision under a cost, as a rival if it is not the observed one.
 Solve = Callable[[Vector], Rivals]
@@ -56,7 +56,7 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Rolling:
+class Window:
     """A state that is never changed, so that a failed update leaves nothing half done.
 
     Rivals have their round for a case. `reach` is how far the probes go, as a share of the weights.
@@ -164,7 +164,7 @@ class Rolling:
                 reach = (
                     _REACH
                     * np.sqrt(space.dimension)
-                    * np.linalg.norm(point.wobble)
+                    * np.linalg.norm(point.perturbation)
                     / np.linalg.norm(point.u)
                 )
                 cost = space.cost(np.where(space.positive, point.u.clip(0), point.u))
@@ -172,7 +172,7 @@ class Rolling:
                 return replace(
                     state, cost=cost, reach=reach, share=0.0, recent=None, leads=state.leads[:0]
                 )
-        warm = Model(space.point(state.cost), state.share, _POWER) if state.share else None
+        warm = LogitModel(space.point(state.cost), state.share, _POWER) if state.share else None
         model = _estimate(state.rivals, state.weighted, space, limits, warm)
         reach = float(np.clip(3 / np.linalg.norm(model.u) * np.sqrt(space.dimension), 0.1, 1))
         state = replace(state, cost=space.cost(model.u), reach=reach, share=model.share)
@@ -216,24 +216,24 @@ def _beats(rivals: Rivals, cost: Vector) -> bool:
 
 
 def _estimate(
-    rivals: Rivals, weighted: Matrix, space: Space, limits: Matrix, warm: Model | None
-) -> Model:
-    if (domain := Domain.of(limits)) is None:
+    rivals: Rivals, weighted: Matrix, space: Space, limits: Matrix, warm: LogitModel | None
+) -> LogitModel:
+    if (domain := AllowedCone.of(limits)) is None:
         raise InputError("The limits on the weights leave only 0, which explains nothing.")
-    roster = Roster(space, None)
-    # A roster's cases count from 0, and those of a fit come before round 0.
+    table = RivalTable(space, None)
+    # A table's cases count from 0, and those of a fit come before round 0.
     first = rivals.case.min(initial=0)
-    roster.add(replace(rivals, case=rivals.case - first))
-    contests = roster.contests
-    weights, cases = contests.weights.copy(), contests.cases + first
+    table.add(replace(rivals, case=rivals.case - first))
+    sets = table.sets
+    weights, cases = sets.case_weights.copy(), sets.cases + first
     weights[np.isin(cases, weighted[:, 0])] = weighted[np.isin(weighted[:, 0], cases), 1]
-    contests = replace(contests, weights=weights)
+    sets = replace(sets, case_weights=weights)
     if warm is None:
-        plain = Model(np.zeros(space.dimension), 0.0, _POWER)
-        warm = replace(Likelihood(contests, plain).maximise(domain, _TOLERANCE), share=FIRST_SHARE)
-    model = Likelihood(contests, warm).maximise(domain, _TOLERANCE)
+        plain = LogitModel(np.zeros(space.dimension), 0.0, _POWER)
+        warm = replace(Likelihood(sets, plain).maximise(domain, _TOLERANCE), share=FIRST_SHARE)
+    model = Likelihood(sets, warm).maximise(domain, _TOLERANCE)
     # Contradictions may cancel out, and weights of 0 decide nothing.
-    u = model.u if np.linalg.norm(model.u) > 1e-6 else 1e-3 * contests.rows[-1]
+    u = model.u if np.linalg.norm(model.u) > 1e-6 else 1e-3 * sets.rows[-1]
     u = domain.inside(u, 1e-3 if space.has_fixed else 1e-7)
     # If little of it was within the limits that are equalities, its rounding is now large.
     return replace(model, u=domain.inside(u, 0.0))

@@ -1,5 +1,5 @@
 """Mixed-integer linear programs."""
 
-from obverse.problems.milp.problem import Milp
+from obverse.problems.milp.problem import BaseMilp
 
-__all__ = ["Milp"]
+__all__ = ["BaseMilp"]

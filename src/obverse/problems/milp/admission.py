@@ -56,48 +56,48 @@ class Violation:
         return f"has {self.value:.12g}, needs {rule} {self.limit:.12g}"
 
 
-def blur_of(model: Constraints, given: Vector, unknown: Mask | None = None) -> Vector:
+def uncertainty_of(model: Constraints, given: Vector, unknown: Mask | None = None) -> Vector:
     """Bound each value's rounding. One that was `unknown` inherits it from the rows that set it."""
     written = ~model.integer if unknown is None else ~model.integer & ~unknown
-    blur = np.where(model.integer, 0, _rounding(given, given[written]) + SOLVER_SLACK)
+    uncertainty = np.where(model.integer, 0, _rounding(given, given[written]) + SOLVER_SLACK)
     if unknown is None or not (derived := unknown & ~model.integer).any():
-        return blur
-    blur[derived] = SOLVER_SLACK
-    reach = model.magnitudes @ (blur * written)
+        return uncertainty
+    uncertainty[derived] = SOLVER_SLACK
+    reach = model.magnitudes @ (uncertainty * written)
     tight = np.flatnonzero((reach > 0) & (row_excess(model, given) >= -reach))
     terms = model.magnitudes[tight].tocoo()
-    inherited = np.zeros(len(blur))
+    inherited = np.zeros(len(uncertainty))
     np.maximum.at(inherited, terms.col, reach[tight][terms.row] / terms.data)
-    return blur + inherited * derived
+    return uncertainty + inherited * derived
 
 
 def admit(
     model: Constraints,
     given: Vector,
-    blur: Vector,
+    uncertainty: Vector,
     variable_names: Sequence[str],
     row_names: Sequence[str],
 ) -> tuple[Vector, Vector] | list[Violation]:
-    """Return the feasible point that `given` stands for and its blur, or else all that is wrong."""
+    """Return the feasible point that `given` stands for, with its uncertainty, or what is wrong."""
     whole = np.rint(given)
     fractional = model.integer & (np.abs(given - whole) > _INTEGER_SLACK)
     x = np.where(model.integer & ~fractional, whole, given)
     inside = np.clip(x, model.lower, model.upper) + 0.0
-    outside = np.abs(inside - x) > blur
+    outside = np.abs(inside - x) > uncertainty
     x = np.where(outside, x, inside)
-    reach = model.magnitudes @ blur
+    reach = model.magnitudes @ uncertainty
     slack = solver_slack(model, x)
     excess = row_excess(model, x) / (reach + slack)
     broken = np.flatnonzero(excess > 1)
     if not (len(broken) or fractional.any() or outside.any()):
         rounding = MODEL_ROUNDING * (model.magnitudes @ np.abs(x))
         for leeway in (0 * slack, rounding, rounding + slack):
-            snapped = _snap(model, x, blur, reach, leeway)
+            snapped = _snap(model, x, uncertainty, reach, leeway)
             if snapped is not None:
                 # Leeway on the largest rows can end up on any variable.
-                return snapped, blur + (blur > 0) * VERTEX_ERROR * np.abs(x[blur > 0]).max(
-                    initial=0
-                )
+                return snapped, uncertainty + (uncertainty > 0) * VERTEX_ERROR * np.abs(
+                    x[uncertainty > 0]
+                ).max(initial=0)
         # Rounding could explain each of these rows, but not all of them at once.
         broken = np.flatnonzero(excess >= min(excess.max(), _TOUCHING))
     activity = model.A @ x if len(broken) else x
@@ -155,25 +155,30 @@ def _leading_unit(x: Vector) -> Vector:
 
 
 def _snap(
-    model: Constraints, x: Vector, blur: Vector, reach: Vector, leeway: Vector
+    model: Constraints, x: Vector, uncertainty: Vector, reach: Vector, leeway: Vector
 ) -> Vector | None:
-    """Find the feasible point within `blur` of `x` that is closest to the constraints in reach.
+    """Move `x`, within its `uncertainty`, as close as can be to the constraints in reach.
 
-    The linear program measures each move in blurs and each row in reaches, which makes the
+    The linear program measures each move in uncertainties and each row in reaches, which makes the
     solver's own tolerance a million times finer than in the model's units.
     """
-    free = np.flatnonzero(blur)
+    free = np.flatnonzero(uncertainty)
     rows = np.flatnonzero((reach > 0) & (row_excess(model, x) >= -reach))
     activity = (model.A @ x)[rows]
     row_lower = (model.row_lower[rows] - leeway[rows] - activity) / reach[rows]
     row_upper = (model.row_upper[rows] + leeway[rows] - activity) / reach[rows]
-    lower, upper = (model.lower - x)[free] / blur[free], (model.upper - x)[free] / blur[free]
+    lower, upper = (
+        (model.lower - x)[free] / uncertainty[free],
+        (model.upper - x)[free] / uncertainty[free],
+    )
     distances = np.abs(np.concatenate([row_lower, row_upper, lower, upper]))
     if not ((distances > _TOUCHING) & (distances <= 1)).any() and (
         (row_lower <= _TOUCHING).all() and (row_upper >= -_TOUCHING).all()
     ):
         return x
-    A = csr_array(model.A[rows][:, free].multiply(blur[free]).multiply(1 / reach[rows, None]))
+    A = csr_array(
+        model.A[rows][:, free].multiply(uncertainty[free]).multiply(1 / reach[rows, None])
+    )
     A.eliminate_zeros()
     pull = _pull(row_lower, row_upper) @ A + _pull(lower, upper)
     # Variables that no nearby constraint involves stay where they are.
@@ -184,7 +189,7 @@ def _snap(
     if result.status != "optimal" or result.x is None:
         return None
     snapped = x.copy()
-    snapped[free] += result.x * blur[free]
+    snapped[free] += result.x * uncertainty[free]
     return tidied(model, snapped)
 
 

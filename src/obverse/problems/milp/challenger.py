@@ -13,8 +13,8 @@ from obverse.core.rivals import Rivals
 from obverse.problems.milp.graver_steps import complete_steps
 from obverse.problems.milp.neighbours import feasible_steps
 from obverse.problems.milp.points import MilpPlan
-from obverse.problems.milp.proof import Case, Notes, challenge
-from obverse.problems.milp.strategy import Tactic, Tactics
+from obverse.problems.milp.proof import MilpCase, Notes, challenge
+from obverse.problems.milp.strategy import SearchPlan, Strategy
 
 # Each case is set against at most this many of the decisions known for its constraints.
 _SHARED_POINTS = 200
@@ -28,7 +28,7 @@ class MilpChallenger(Challenger):
     def __init__(self, problems: Sequence[Any], observed: Sequence[MilpPlan]) -> None:
         super().__init__(problems, observed)
         self._cases = [
-            Case(
+            MilpCase(
                 number,
                 problem.constraints.containing(plan.decision),
                 problem.features,
@@ -46,7 +46,7 @@ class MilpChallenger(Challenger):
         self._points: dict[bytes, dict[bytes, Vector]] = {}
         for case in self._cases:
             self._share(case, [case.observed.decision])
-        self._tactics = Tactics()
+        self._strategy = Strategy()
         self._prices: dict[int, tuple[Vector, Vector]] = {}
         self._sizes = self._turn = _typical_coefficients([case.features for case in self._cases])
 
@@ -76,19 +76,19 @@ class MilpChallenger(Challenger):
                 found.append(case.rivals(better))
         return Rivals.join(found)
 
-    def prepare(self, cases: Indices, query: Query) -> Tactic | None:
+    def prepare(self, cases: Indices, query: Query) -> SearchPlan | None:
         case = self._cases[cases[0]]
         if query.effort:
-            return self._tactics.proof(case.model)
+            return self._strategy.proof(case.model)
         if case.number in self._complete:
             return None
         # Prices serve until the weights have turned by a tenth.
         self._turn = query.cost * self._sizes / (np.linalg.norm(query.cost * self._sizes) or 1.0)
         turn, prices = self._prices.get(case.number, (np.inf, None))
         stale = np.linalg.norm(turn - self._turn) > 0.1
-        return self._tactics.glance(case.number, case.model, None if stale else prices)
+        return self._strategy.quick_search(case.number, case.model, None if stale else prices)
 
-    def run(self, cases: Indices, query: Query, tactic: Tactic, budget: Budget) -> Outcome:
+    def run(self, cases: Indices, query: Query, search_plan: SearchPlan, budget: Budget) -> Outcome:
         case = self._cases[cases[0]]
         if case.number in self._complete and budget.solver.name is None:
             steps = self._complete[case.number]
@@ -98,7 +98,7 @@ class MilpChallenger(Challenger):
                 return Outcome(cases, rivals, True, 0.0, solves=0)
             if not query.best:
                 return Outcome(cases, rivals, False, solves=0)
-        return challenge(case, query, tactic, budget)
+        return challenge(case, query, search_plan, budget)
 
     def learn(self, cases: Indices, notes: Notes | None) -> None:
         if notes is None:
@@ -106,11 +106,11 @@ class MilpChallenger(Challenger):
         case = self._cases[cases[0]]
         self._share(case, notes.points)
         if notes.spent:
-            self._tactics.learn(case.number, notes.spent)
+            self._strategy.learn(case.number, notes.spent)
         if notes.prices is not None:
             self._prices[case.number] = self._turn, notes.prices
 
-    def _share(self, case: Case, found: list[Vector]) -> None:
+    def _share(self, case: MilpCase, found: list[Vector]) -> None:
         points = self._points.setdefault(case.family, {})
         for x in found:
             points[x.tobytes()] = x

@@ -20,9 +20,9 @@ MODEL_ROUNDING = 1e-11
 
 @dataclass(slots=True)
 class MilpPlan(Plan):
-    """An observed decision. Each variable is known only to within its `blur`."""
+    """An observed decision. Each variable is known only to within its `uncertainty`."""
 
-    blur: Vector
+    uncertainty: Vector
 
 
 def row_excess(model: Constraints, x: Vector) -> Vector:
@@ -58,9 +58,9 @@ def feature_change(
         return denoised((features @ step.T).T, ROUNDOFF * (magnitudes @ np.abs(step).T).T)
     size = np.where(integer, 0, 1 + np.abs(points) + np.abs(observed.decision))
     step *= np.abs(step) > VERTEX_ERROR * size
-    uncertainty = (step != 0) * VERTEX_ERROR * size + ROUNDOFF * np.abs(step)
-    change, error = denoised((features @ step.T).T, (magnitudes @ uncertainty.T).T)
+    doubt = (step != 0) * VERTEX_ERROR * size + ROUNDOFF * np.abs(step)
+    change, error = denoised((features @ step.T).T, (magnitudes @ doubt.T).T)
     # A difference that the rounding of the observed decision could explain is no evidence.
-    blur = (magnitudes @ ((step != 0) * 2 * observed.blur).T).T
-    visible = (np.abs(change) > blur).any(axis=1, keepdims=True)
+    uncertainty = (magnitudes @ ((step != 0) * 2 * observed.uncertainty).T).T
+    visible = (np.abs(change) > uncertainty).any(axis=1, keepdims=True)
     return change * visible, error * visible

@@ -15,7 +15,7 @@ from obverse.core.challenge import Challenger
 from obverse.core.errors import InputError
 from obverse.core.plan import Plan, Response, as_sense, sign_of
 from obverse.core.problem import Problem
-from obverse.problems.milp.admission import Violation, admit, blur_of, refusal
+from obverse.problems.milp.admission import Violation, admit, refusal, uncertainty_of
 from obverse.problems.milp.challenger import MilpChallenger
 from obverse.problems.milp.completion import CompletedPlan, Partial, first_completion, is_blank
 from obverse.problems.milp.points import MilpPlan, feature_change
@@ -31,7 +31,7 @@ _HOW_TO_WIDEN = (
 )
 
 
-class Milp(Problem):
+class BaseMilp(Problem):
     """Optimise `theta . (features @ x)` over row_lower <= A x <= row_upper, lower <= x <= upper.
 
     A single number stands for every row or variable. `A` and `features` may be dense or sparse.
@@ -131,14 +131,14 @@ class Milp(Problem):
         unknown = np.isnan(x)
         if is_partial := unknown.any():
             x = first_completion(model, x, self._own_costs())
-        blur = blur_of(model, x, unknown if is_partial else None)
-        outcome = admit(model, x, blur, self.variable_names, self.row_names)
+        uncertainty = uncertainty_of(model, x, unknown if is_partial else None)
+        outcome = admit(model, x, uncertainty, self.variable_names, self.row_names)
         if isinstance(outcome, list):
             return outcome
-        x, blur = outcome
+        x, uncertainty = outcome
         if is_partial:
-            return CompletedPlan(x, self.features @ x, blur, unknown)
-        return MilpPlan(x, self.features @ x, blur)
+            return CompletedPlan(x, self.features @ x, uncertainty, unknown)
+        return MilpPlan(x, self.features @ x, uncertainty)
 
     def _values(self, decision: Any) -> Vector:
         """Return a value for each variable, which is NaN where it is not known."""

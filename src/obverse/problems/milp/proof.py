@@ -14,16 +14,29 @@ from obverse.core.rivals import Rivals
 from obverse.core.solver import Solver
 from obverse.problems.milp.cores import draw_core, prices_of_change
 from obverse.problems.milp.points import MilpPlan, feature_change
-from obverse.problems.milp.solve import Objective, improving_ray, leak, solve_as_written, verified
-from obverse.problems.milp.strategy import DENSE_CELLS, CoreGlance, Step, Tactic, Way, cells
-from obverse.solvers.model import Constraints, Result, Search, Status, least_gain
+from obverse.problems.milp.solve import (
+    ScaledObjective,
+    improving_ray,
+    leak,
+    solve_as_written,
+    verified,
+)
+from obverse.problems.milp.strategy import (
+    DENSE_CELLS,
+    CoreSearch,
+    Prover,
+    SearchPlan,
+    SolverStep,
+    cells,
+)
+from obverse.solvers.model import Constraints, Result, SolveOptions, Status, least_gain
 
 # The work of setting a task up and reading its result.
 _OVERHEAD = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class MilpCase:
     """`model` holds the observed decision exactly, and `family` names the model as it was given."""
 
     number: int
@@ -42,17 +55,17 @@ class Case:
 
 @dataclass(frozen=True, slots=True)
 class Notes:
-    """The feasible points that a task found, the work of each way to a proof, and new prices."""
+    """The feasible points that a task found, the work of each prover to a proof, and new prices."""
 
     points: list[Vector]
-    spent: list[tuple[Way, float]]
+    spent: list[tuple[Prover, float]]
     prices: Vector | None
 
 
-def challenge(case: Case, query: Query, tactic: Tactic, budget: Budget) -> Outcome:
+def challenge(case: MilpCase, query: Query, search_plan: SearchPlan, budget: Budget) -> Outcome:
     """Start from the observed decision, and stop at the first that is truly better."""
     budget = budget.for_one_solve()
-    objective = Objective(case.features, query.cost, query.precision)
+    objective = ScaledObjective(case.features, query.cost, query.precision)
     costs, start = objective.costs, case.observed.decision
     if (ray := improving_ray(case.model, case.features, costs, budget)) is not None:
         rivals = Rivals.of(case.number, *ray, ray=True)
@@ -60,32 +73,34 @@ def challenge(case: Case, query: Query, tactic: Tactic, budget: Budget) -> Outco
     attempts, spent, prices = _Attempts(case, query, objective), [], None
     if budget.solver.name is not None and query.effort:
         # Proofs come from the solver that the user named. Glances, which are ours, only refute.
-        assert not isinstance(tactic, CoreGlance)
-        tactic = tuple(step for step in tactic if step.way != "dense")
+        assert not isinstance(search_plan, CoreSearch)
+        search_plan = tuple(step for step in search_plan if step.prover != "dense")
     elif budget.solver.name is not None:
         attempts.may_prove, budget = False, replace(budget, solver=Solver())
-    if isinstance(tactic, CoreGlance):
-        prices = _search_a_core(case, costs, tactic, attempts, budget)
+    if isinstance(search_plan, CoreSearch):
+        prices = _search_a_core(case, costs, search_plan, attempts, budget)
     else:
-        for step in tactic:
+        for step in search_plan:
             result = _take(step, case.model, costs, start, query.best, budget)
             attempts.add(result)
-            spent.append((step.way, result.work))
+            spent.append((step.prover, result.work))
             if attempts.conclusive:
                 break
-        if not attempts.conclusive and tactic[-1].work_limit == math.inf:
+        if not attempts.conclusive and search_plan[-1].work_limit == math.inf:
             # The answer owes something to the solver's tolerances, so tighten them.
-            attempts.add(solve_as_written(case.model, costs, budget, Search(start, strict=True)))
+            attempts.add(
+                solve_as_written(case.model, costs, budget, SolveOptions(start, strict=True))
+            )
     notes = Notes(attempts.points, spent if attempts.outcome.settled else [], prices)
     return replace(attempts.outcome, work=attempts.work + _OVERHEAD, notes=notes)
 
 
 def _take(
-    step: Step, model: Constraints, costs: Vector, start: Vector, best: bool, budget: Budget
+    step: SolverStep, model: Constraints, costs: Vector, start: Vector, best: bool, budget: Budget
 ) -> Result:
     target = -math.inf if best else float(costs @ start) - 10 * least_gain(costs, start)
-    search = Search(start, target, step.work_limit, lean=step.way == "lean")
-    if step.way != "dense":
+    search = SolveOptions(start, target, step.work_limit, lean=step.prover == "lean")
+    if step.prover != "dense":
         return solve_as_written(model, costs, budget, search)
     from obverse.solvers.dense import backend as dense
 
@@ -93,32 +108,34 @@ def _take(
 
 
 def _search_a_core(
-    case: Case, costs: Vector, glance: CoreGlance, attempts: "_Attempts", budget: Budget
+    case: MilpCase, costs: Vector, quick_search: CoreSearch, attempts: "_Attempts", budget: Budget
 ) -> Vector | None:
     """Return the prices that the core was drawn from, if they are new."""
-    start, prices = case.observed.decision, glance.prices
+    start, prices = case.observed.decision, quick_search.prices
     if prices is None:
-        relaxation = solve_as_written(case.model.relaxed(), costs, budget, Search(lean=True))
+        relaxation = solve_as_written(case.model.relaxed(), costs, budget, SolveOptions(lean=True))
         tight = relaxation.bound >= costs @ start - least_gain(costs, start)
         status: Status = "time" if relaxation.status == "time" else "optimal" if tight else "early"
         attempts.add(Result(status, None, relaxation.bound, relaxation.work))
         if relaxation.status != "optimal" or tight:
             return None
         prices = prices_of_change(relaxation, start)
-    core = draw_core(case.model, start, prices, glance.seed)
+    core = draw_core(case.model, start, prices, quick_search.seed)
     if len(free := core.variables):
-        step = Step("dense" if cells(core.model) <= DENSE_CELLS else "lean", glance.work_limit)
+        step = SolverStep(
+            "dense" if cells(core.model) <= DENSE_CELLS else "lean", quick_search.work_limit
+        )
         result, x = _take(step, core.model, costs[free], start[free], False, budget), start.copy()
         if result.x is not None:
             x[free] = result.x
         attempts.add(Result("early", x, work=result.work))
-    return prices if glance.prices is None else None
+    return prices if quick_search.prices is None else None
 
 
 class _Attempts:
     """Gathers what one solver after another says of a case, believing only what checks out."""
 
-    def __init__(self, case: Case, query: Query, objective: Objective) -> None:
+    def __init__(self, case: MilpCase, query: Query, objective: ScaledObjective) -> None:
         self._case, self._query, self._objective = case, query, objective
         self._bound = -math.inf
         self.points: list[Vector] = []

@@ -9,7 +9,7 @@ from obverse.core.plan import Plan, Response
 from obverse.core.tolerances import ROUNDOFF, denoised
 from obverse.problems.milp.points import MODEL_ROUNDING, VERTEX_ERROR, is_feasible, tidied
 from obverse.solvers import backends
-from obverse.solvers.model import OBJECTIVE_TOLERANCE, Constraints, Result, Search
+from obverse.solvers.model import OBJECTIVE_TOLERANCE, Constraints, Result, SolveOptions
 
 USUAL_PRECISION = 1e-9
 # A solve from nothing must tell apart whatever a fit could.
@@ -19,7 +19,7 @@ _LARGEST_COST = 1e9
 _COST_BITS = 38
 
 
-class Objective:
+class ScaledObjective:
     """The costs of the variables, scaled so that the solver can see changes of `precision`.
 
     `unit` is a typical change in the objective, and `scale` turns the user's units into the
@@ -51,7 +51,9 @@ def weighted_columns(features: csr_array, cost: Vector) -> tuple[Vector, Vector]
     return np.where(np.abs(raw) > ROUNDOFF * sizes, raw, 0.0), np.asarray(sizes, float)
 
 
-def solve_as_written(model: Constraints, costs: Vector, budget: Budget, search: Search) -> Result:
+def solve_as_written(
+    model: Constraints, costs: Vector, budget: Budget, search: SolveOptions
+) -> Result:
     """Solve, and call a model infeasible only if its rounding cannot be to blame."""
     result = backends.solve(model, costs, budget, search)
     if result.status in ("infeasible", "failed") and not model.integer.all():
@@ -72,7 +74,9 @@ def verified(model: Constraints, x: Vector | None, costs: Vector) -> Vector | No
         return x
     if model.integer.all():
         return None
-    result = solve_as_written(model.fixing(model.integer, x), costs, Budget(), Search(strict=True))
+    result = solve_as_written(
+        model.fixing(model.integer, x), costs, Budget(), SolveOptions(strict=True)
+    )
     return tidied(model, result.x) if result.status == "optimal" and result.x is not None else None
 
 
@@ -84,7 +88,7 @@ def improving_ray(
     if not falls.any():
         return None
     cone = model.recession_cone()
-    result = backends.solve(cone, costs, budget, Search(strict=True))
+    result = backends.solve(cone, costs, budget, SolveOptions(strict=True))
     if result.status != "optimal" or result.x is None:
         return None
     ray = result.x * (np.abs(result.x) > VERTEX_ERROR)
@@ -98,7 +102,7 @@ def solve_from_nothing(
 ) -> Response:
     """Minimise `cost . (features @ x)` with no start and the solver's own options."""
     budget = budget.for_one_solve()
-    objective = Objective(features, cost, _FINEST_PRECISION)
+    objective = ScaledObjective(features, cost, _FINEST_PRECISION)
     # HiGHS may search an unbounded MILP for ever, so rule that out first.
     if (ray := improving_ray(model, features, objective.costs, budget)) is not None:
         if backends.solve(model, 0 * objective.costs, budget).status == "infeasible":
@@ -106,7 +110,7 @@ def solve_from_nothing(
         return Response("unbounded", ray=ray[0])
     response = Response("unproved")
     for strict in (False, True):
-        result = solve_as_written(model, objective.costs, budget, Search(strict=strict))
+        result = solve_as_written(model, objective.costs, budget, SolveOptions(strict=strict))
         if result.status in ("infeasible", "unbounded") and not strict:
             return Response("infeasible")
         if (x := verified(model, result.x, objective.costs)) is not None:
@@ -116,13 +120,13 @@ def solve_from_nothing(
     return response
 
 
-def leak(objective: Objective, x: Vector, bound: float) -> float:
+def leak(objective: ScaledObjective, x: Vector, bound: float) -> float:
     """Return by how much, in the solver's units, its bound falls short of a verified point."""
     roundoff = 1e-12 * float(np.abs(objective.costs) @ np.abs(x))
     return max(0.0, float(objective.costs @ x) - bound - roundoff)
 
 
-def _response(plan: Plan, result: Result, objective: Objective) -> Response:
+def _response(plan: Plan, result: Result, objective: ScaledObjective) -> Response:
     gap = leak(objective, plan.decision, result.bound) / objective.scale
     if result.status == "optimal" and objective.is_negligible(gap):
         return Response("optimal", plan, 0.0)

@@ -10,7 +10,7 @@ from obverse.core.budget import Budget
 from obverse.solvers.dense.simplex import new_lp
 from obverse.solvers.dense.tree import FAILED, FINISHED, PAUSED, new_tree
 from obverse.solvers.dense.tree import search as advance
-from obverse.solvers.model import Constraints, Result, Search, Status, least_gain
+from obverse.solvers.model import Constraints, Result, SolveOptions, Status, least_gain
 
 # The kernel counts its work in multiplications, and does about this many in a millisecond.
 _PER_UNIT = 5e6
@@ -22,7 +22,7 @@ def load() -> None:
     advance(new_lp(csr_array((0, 1)), zero, zero, zero, 1.0), new_tree(zero > 0, zero, 0, 0), 0.0)
 
 
-def solve(model: Constraints, cost: Vector, budget: Budget, search: Search) -> Result:
+def solve(model: Constraints, cost: Vector, budget: Budget, search: SolveOptions) -> Result:
     """Look for points that cost less than `search.start`, within `search.work_limit`."""
     start, scaled = search.start, model.unit_rows
     assert start is not None

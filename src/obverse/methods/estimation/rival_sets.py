@@ -19,13 +19,13 @@ Softmax = tuple[Vector, Vector, Vector]
 
 
 @dataclass(frozen=True)
-class Contests:
+class RivalSets:
     """`rows @ u` is by how much each rival loses. Each of `cases` has `counts` rows, in order."""
 
     rows: Matrix
     cases: Indices
     counts: Indices
-    weights: Vector
+    case_weights: Vector
 
     @cached_property
     def starts(self) -> Indices:
@@ -68,22 +68,25 @@ class Contests:
         means = csr_array((first, np.arange(size), np.append(self.starts, size))) @ self.rows
         return _gram(self.rows, second) - _gram(means, weights)
 
-    def sample(self, most_rows: int) -> "Contests":
+    def sample(self, most_rows: int) -> "RivalSets":
         """Return cases from all over the table, weighted to stand for the whole."""
         if (step := -(-len(self.rows) // most_rows)) < 2:
             return self
         picked = np.random.default_rng(0).random(len(self.cases)) * step < 1
         part = self.of_cases(picked) if picked.any() else self
-        return replace(part, weights=part.weights * (self.weights.sum() / part.weights.sum()))
+        return replace(
+            part,
+            case_weights=part.case_weights * (self.case_weights.sum() / part.case_weights.sum()),
+        )
 
-    def of_cases(self, kept: Mask) -> "Contests":
+    def of_cases(self, kept: Mask) -> "RivalSets":
         rows = self.rows[np.repeat(kept, self.counts)]
-        return Contests(rows, self.cases[kept], self.counts[kept], self.weights[kept])
+        return RivalSets(rows, self.cases[kept], self.counts[kept], self.case_weights[kept])
 
-    def of_rows(self, kept: Mask) -> "Contests":
+    def of_rows(self, kept: Mask) -> "RivalSets":
         counts = np.add.reduceat(kept.astype(np.intp), self.starts)
         left = counts > 0
-        return Contests(self.rows[kept], self.cases[left], counts[left], self.weights[left])
+        return RivalSets(self.rows[kept], self.cases[left], counts[left], self.case_weights[left])
 
 
 def _gram(rows: Matrix, weights: Vector) -> Matrix:
@@ -96,7 +99,7 @@ def _gram(rows: Matrix, weights: Vector) -> Matrix:
     return total
 
 
-class Roster:
+class RivalTable:
     """Gathers the distinct rivals of each case. Listed alternatives are all there at once."""
 
     def __init__(self, space: Space, study: Study | None) -> None:
@@ -106,7 +109,7 @@ class Roster:
         self._found: list[tuple[Matrix, Indices]] = []
         listed = () if study is None else study.alternatives()
         self._given = [(space.project(rows), cases) for rows, cases in listed]
-        self._contests: Contests | None = None
+        self._sets: RivalSets | None = None
 
     def add(self, rivals: Rivals) -> None:
         if self._study is not None:
@@ -115,11 +118,11 @@ class Roster:
             rows = self._space.project(rivals.change)
             rows[rivals.ray] *= _RAY_LENGTH
             self._found.append((rows, rivals.case))
-            self._contests = None
+            self._sets = None
 
     @property
-    def contests(self) -> Contests:
-        if self._contests is None:
+    def sets(self) -> RivalSets:
+        if self._sets is None:
             self._merge()
             parts = [*self._given, (self._rows, self._cases)]
             rows, cases = map(np.concatenate, zip(*parts, strict=True))
@@ -127,9 +130,11 @@ class Roster:
                 self._given = [(rows, cases)]
             firsts = np.flatnonzero(np.diff(cases, prepend=-1))
             counts, cases = np.diff(firsts, append=len(cases)), cases[firsts]
-            weights = np.ones(len(cases)) if self._study is None else self._study.weights[cases]
-            self._contests = Contests(rows, cases, counts, weights)
-        return self._contests
+            weights = (
+                np.ones(len(cases)) if self._study is None else self._study.case_weights[cases]
+            )
+            self._sets = RivalSets(rows, cases, counts, weights)
+        return self._sets
 
     def _merge(self) -> None:
         if not self._found:

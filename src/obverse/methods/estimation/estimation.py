@@ -7,14 +7,14 @@ from obverse.core.challenge import Query
 from obverse.core.errors import InputError
 from obverse.core.record import Estimate
 from obverse.core.rivals import Rivals
-from obverse.engine.separator import MOST_POOLED, Referee
+from obverse.engine.separator import MOST_POOLED, Separator
 from obverse.engine.space import Space
-from obverse.methods.estimation.contests import Contests, Roster
-from obverse.methods.estimation.domain import Domain
+from obverse.methods.estimation.allowed_cone import AllowedCone
 from obverse.methods.estimation.likelihood import Likelihood
-from obverse.methods.estimation.losses import Loss, Mixture
-from obverse.methods.estimation.perturbed import Perturbed
-from obverse.methods.estimation.schedule import Schedule
+from obverse.methods.estimation.losses import Loss, MixtureLoss
+from obverse.methods.estimation.perturbed import PerturbedLoss
+from obverse.methods.estimation.rival_sets import RivalSets, RivalTable
+from obverse.methods.estimation.schedule import SolveSchedule
 
 # With a smaller share of cases unbeaten than this, the default turns to the perturbed loss.
 _FEW_UNBEATEN = 0.35
@@ -28,18 +28,22 @@ _JITTER, _FAINT_JITTER = 1e-4, 1e-8
 _LEAST_FIXED = 1e-3
 
 
-class Estimator:
+class Estimation:
     """Holds the rivals of an estimate. Subclasses change the weights tried, or the rivals used."""
 
-    def __init__(self, referee: Referee, loss: type[Loss], space: Space | None = None) -> None:
-        self.referee, self.study, self.space = referee, referee.study, space or referee.region.space
+    def __init__(self, separator: Separator, loss: type[Loss], space: Space | None = None) -> None:
+        self.separator, self.study, self.space = (
+            separator,
+            separator.study,
+            space or separator.region.space,
+        )
         self.loss = loss(self.space)
-        self.roster = Roster(self.space, self.study)
-        if (domain := Domain.of(self.limits())) is None:
+        self.table = RivalTable(self.space, self.study)
+        if (domain := AllowedCone.of(self.limits())) is None:
             raise InputError("The limits on the weights leave only 0, which explains nothing.")
         centre = self.space.sign * self.space.cost(domain.centre)
         if (self.space.has_fixed and domain.centre[-1] <= 0) or (
-            referee.region.rules.scale_for(centre, 1.0) is None
+            separator.region.rules.scale_for(centre, 1.0) is None
         ):
             raise InputError(
                 "The fixed weights or the rules give something a negative cost, such as a link, "
@@ -50,26 +54,26 @@ class Estimator:
 
     def limits(self) -> Matrix:
         signs = self.space.sign_rows()
-        return np.vstack([signs, self.space.project(self.referee.region.limits)])
+        return np.vstack([signs, self.space.project(self.separator.region.limits)])
 
     @property
-    def contests(self) -> Contests:
-        return self.roster.contests
+    def sets(self) -> RivalSets:
+        return self.table.sets
 
     def cost(self, u: Vector) -> Vector:
         return self.space.cost(u / np.linalg.norm(u))
 
     def minimise(self, final: bool) -> Vector:
-        if not len(self.contests.rows):
+        if not len(self.sets.rows):
             return np.zeros(self.space.dimension)
-        return self.loss.minimise(self.contests, self.domain, final)
+        return self.loss.minimise(self.sets, self.domain, final)
 
     def grow(self) -> None:
         """Find each case's close rivals, with as many solves as its kind of problem can afford."""
-        self.roster.add(self.referee.known_rivals())
+        self.table.add(self.separator.known_rivals())
         if self.study.is_listed.all():
             return
-        schedule, wider = Schedule.of(self.study), self.beyond_rules()
+        schedule, wider = SolveSchedule.of(self.study), self.beyond_rules()
         # A user's own solver may rely on the limits, and a MILP be unbounded without them.
         solvable = wider if self.study.batched.all() else None
         for done, spreads in enumerate(schedule.rounds):
@@ -80,25 +84,25 @@ class Estimator:
                 u = self.minimise(final=False)
             if 2 * done >= len(schedule.rounds) and self._beats_most(u):
                 return self._grow_under_noise(schedule)
-            self.referee.take_up(self.cost(self.beside(u, 0)))
+            self.separator.take_up(self.cost(self.beside(u, 0)))
             for spread in spreads:
                 self.explore(self._probe(u, spread, solvable))
-            if self.contests.rows.size > _MOST_CELLS:
+            if self.sets.rows.size > _MOST_CELLS:
                 break
 
-    def beyond_rules(self) -> Domain | None:
+    def beyond_rules(self) -> AllowedCone | None:
         """Return the problems' own domain, to seek rivals in, if the user has narrowed it.
 
         Rivals from one side of a limit drive the estimate onto it, and where that limit sets the
         scale, the other weights run off.
         """
-        region = self.referee.region
+        region = self.separator.region
         ruled = len(region.rules.limits)
         if not (ruled or self.space.positive.any()):
             return None
-        return Domain.of(self.space.project(region.limits[: -ruled or None]))
+        return AllowedCone.of(self.space.project(region.limits[: -ruled or None]))
 
-    def _probe(self, u: Vector, spread: float, wider: Domain | None) -> Vector:
+    def _probe(self, u: Vector, spread: float, wider: AllowedCone | None) -> Vector:
         """Return a cost to seek rivals under, from the `wider` domain if there is one."""
         beyond = spread and wider
         return self.cost(beyond.inside(self._step(u, spread)) if beyond else self.beside(u, spread))
@@ -108,41 +112,41 @@ class Estimator:
         study = self.study
         blocks = np.array_split(study.turn[~study.is_listed[study.turn]], len(costs))
         queries = (Query(cost, study.efforts - 1, best=True) for cost in costs)
-        for rivals in self.referee.gather(zip(blocks, queries, strict=True)):
+        for rivals in self.separator.gather(zip(blocks, queries, strict=True)):
             self._keep(rivals)
 
-    def explore_around(self, u: Vector, pairs: int, domain: Domain) -> None:
+    def explore_around(self, u: Vector, pairs: int, domain: AllowedCone) -> None:
         """Explore under `u` with standard normal noise, and with the opposite noise."""
-        for noise in self.referee.rng.standard_normal((pairs, _BLOCKS, len(u))):
+        for noise in self.separator.rng.standard_normal((pairs, _BLOCKS, len(u))):
             for points in (u + noise, u - noise):
                 self.explore(*(self.cost(domain.inside(point)) for point in points))
 
     def _beats_most(self, u: Vector) -> bool:
-        contests = self.contests
-        if not isinstance(self.loss, Mixture) or not len(contests.rows):
+        sets = self.sets
+        if not isinstance(self.loss, MixtureLoss) or not len(sets.rows):
             return False
-        beaten = np.minimum.reduceat(contests.rows @ u, contests.starts) < 0
+        beaten = np.minimum.reduceat(sets.rows @ u, sets.starts) < 0
         return bool(beaten.mean() > 1 - _FEW_UNBEATEN)
 
-    def _grow_under_noise(self, schedule: Schedule) -> None:
-        self.loss = Perturbed(self.space)
+    def _grow_under_noise(self, schedule: SolveSchedule) -> None:
+        self.loss = PerturbedLoss(self.space)
         for _ in range(schedule.noisy_rounds):
             u = self.minimise(final=False)
-            self.referee.take_up(self.cost(self.beside(u, 0)))
+            self.separator.take_up(self.cost(self.beside(u, 0)))
             self.explore_around(u, schedule.pairs, self.domain)
-            if self.contests.rows.size > 2 * _MOST_CELLS:
+            if self.sets.rows.size > 2 * _MOST_CELLS:
                 return
 
     def settle(self) -> Vector:
         """Solve every case under the final estimate, and return that point."""
-        referee = self.referee
+        separator = self.separator
         u = self.beside(self.minimise(final=True), 0)
-        referee.region.reopen()
-        referee.measure(self.cost(u))
+        separator.region.reopen()
+        separator.measure(self.cost(u))
         if not self.study.is_listed.all():
-            self.roster.add(referee.known_rivals())
+            self.table.add(separator.known_rivals())
             if self._beats_most(u):
-                self._grow_under_noise(Schedule.of(self.study))
+                self._grow_under_noise(SolveSchedule.of(self.study))
                 return self.settle()
         self._describe(u)
         return u
@@ -156,35 +160,35 @@ class Estimator:
         model = self.loss.model
         if model is None or model.share or model.prior:
             return False
-        slope = np.linalg.norm(Likelihood(self.contests, model)(model.u)[1])
-        return bool(self._least_curvature > 2 * (slope + 1e-6) * self.contests.lengths.max())
+        slope = np.linalg.norm(Likelihood(self.sets, model)(model.u)[1])
+        return bool(self._least_curvature > 2 * (slope + 1e-6) * self.sets.lengths.max())
 
     def rule_out_ties(self) -> None:
         """After `settle`, make sure that a case with no known tie has none."""
-        self.referee.evidence.unique = True
+        self.separator.evidence.unique = True
         if not self._is_generic():
-            self.referee.find_ties()
+            self.separator.find_ties()
 
     def _describe(self, u: Vector) -> None:
-        evidence, model, length = self.referee.evidence, self.loss.model, float(np.linalg.norm(u))
+        evidence, model, length = self.separator.evidence, self.loss.model, float(np.linalg.norm(u))
         evidence.estimate = Estimate(self.loss.name)
-        free, rows = self.space.free, self.roster.contests.rows
+        free, rows = self.space.free, self.table.sets.rows
         evidence.seen[free] = np.einsum("ij,ij->j", rows, rows)[: len(free)] > 0
-        if isinstance(self.loss, Perturbed):
+        if isinstance(self.loss, PerturbedLoss):
             evidence.outliers = np.zeros(len(self.study))
-            evidence.outliers[self.contests.cases] = self.loss.outlier_chances(self.contests)
-            share = float(np.average(evidence.outliers, weights=self.study.weights))
+            evidence.outliers[self.sets.cases] = self.loss.outlier_chances(self.sets)
+            share = float(np.average(evidence.outliers, weights=self.study.case_weights))
             evidence.estimate = Estimate(self.loss.name, outlier_share=share, sharpness=length)
-        if model is None or not len(self.contests.rows):
+        if model is None or not len(self.sets.rows):
             return
-        likelihood = Likelihood(self.contests, model)
+        likelihood = Likelihood(self.sets, model)
         by_case, outliers = likelihood.by_case(model)
         if model.share:
             evidence.outliers = np.full(len(self.study), model.share)
-            evidence.outliers[self.contests.cases] = outliers
+            evidence.outliers[self.sets.cases] = outliers
         evidence.estimate = Estimate(
             self.loss.name,
-            log_likelihood=float(self.contests.weights @ by_case),
+            log_likelihood=float(self.sets.case_weights @ by_case),
             outlier_share=model.share or None,
             sharpness=length,
             power=model.power,
@@ -205,7 +209,7 @@ class Estimator:
         known = sizes > 1e-11 * sizes.max()
         errors = np.sqrt(1 / sizes[known] @ moves[known] ** 2)
         idle = (cost == 0) & ~np.isin(
-            self.study.feature_names, [*self.referee.settings.allowed.fixed]
+            self.study.feature_names, [*self.separator.settings.allowed.fixed]
         )
         return np.where(moves[~known].any(axis=0) | idle, np.inf, errors)
 
@@ -213,12 +217,12 @@ class Estimator:
         """Return whether the jitter of an estimate puts it in general position."""
         if not self.space.generic or self.domain.basis.shape[1] < self.space.dimension:
             return False
-        rows = self.contests.sample(MOST_POOLED).rows
+        rows = self.sets.sample(MOST_POOLED).rows
         return bool(self.study.is_listed.all() or np.linalg.matrix_rank(rows) == rows.shape[1])
 
     def _keep(self, rivals: Rivals) -> None:
-        self.roster.add(rivals)
-        self.referee.region.add(rivals[: max(0, MOST_POOLED - len(self.referee.region.pool))])
+        self.table.add(rivals)
+        self.separator.region.add(rivals[: max(0, MOST_POOLED - len(self.separator.region.pool))])
 
     def beside(self, u: Vector, spread: float) -> Vector:
         """Return an allowed point a random step from `u`, or with no `spread`, a jitter from it.
@@ -229,18 +233,18 @@ class Estimator:
         u = self.domain.inside(self._step(u, spread))
         if self.space.has_fixed and u[-1] < _LEAST_FIXED * np.linalg.norm(u):
             u = self.domain.inside(u, _LEAST_FIXED)
-        elif self.referee.region.rules.set_scale:
+        elif self.separator.region.rules.set_scale:
             u = self.domain.inside(u, _LEAST_FIXED / 10)
         return u if u.any() else self.domain.inside(np.ones(len(u)))
 
     def _step(self, u: Vector, spread: float) -> Vector:
-        rng, rows = self.referee.rng, self.contests.rows
+        rng, rows = self.separator.rng, self.sets.rows
         if spread or not len(rows):
             step = rng.standard_normal(len(u))
         else:
             rows = rows[:: 1 + len(rows) // MOST_POOLED]
             step = rng.standard_normal(len(rows)) @ rows
-        faint = self.study.is_listed.all() and not isinstance(self.loss, Mixture)
+        faint = self.study.is_listed.all() and not isinstance(self.loss, MixtureLoss)
         share = spread or (_FAINT_JITTER if faint else _JITTER)
         length = share * max(float(np.linalg.norm(u)), 1.0)
         return u + length * step / (np.linalg.norm(step) or 1.0)

@@ -19,7 +19,7 @@ _MOST_STEPS = 300
 
 
 @dataclass(frozen=True)
-class Domain:
+class AllowedCone:
     """The points `u` in the span of `basis` with `limits @ u >= 0`. `centre` is well inside."""
 
     limits: Matrix
@@ -27,7 +27,7 @@ class Domain:
     centre: Vector
 
     @classmethod
-    def of(cls, limits: Matrix) -> "Domain | None":
+    def of(cls, limits: Matrix) -> "AllowedCone | None":
         """Return None if the limits allow nothing but 0."""
         dimension = limits.shape[1]
         if not len(limits := limits[limits.any(axis=1)]):
