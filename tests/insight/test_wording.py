@@ -15,11 +15,15 @@ def one_of_three(features):
 
 
 def test_a_tie_is_not_explained_as_a_loss_by_rounding():
-    change = {"a": 2.0, "b": -2.0}
-    tie = ov.Explanation.of("week", change, {"a": 0.1 + 0.2, "b": 0.3})
+    menu = ov.Choice([[0, 0], [2, -2]], feature_names=["a", "b"], sense="min")
+
+    def explained(a):
+        return ov.fit([ov.Observation(menu, 0, "week")], fixed={"a": a, "b": 0.3}).explain(0, 1)
+
+    tie = explained(0.1 + 0.2)
     assert tie.margin == 0
     assert repr(tie).startswith("week: the observed decision ties with the other\n")
-    assert "beats" in repr(ov.Explanation.of("week", change, {"a": 0.3 + 1e-9, "b": 0.3}))
+    assert "beats" in repr(explained(0.3 + 1e-9))
 
 
 def test_a_prediction_can_be_the_alternative():

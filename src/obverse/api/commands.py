@@ -8,7 +8,7 @@ from typing import Any
 
 from obverse.api.result import Fit
 from obverse.core.allowed import Allowed
-from obverse.core.batch import Batch, as_observations
+from obverse.core.batch import as_observations
 from obverse.core.budget import Budget
 from obverse.core.comparison import require_an_edit
 from obverse.core.errors import InputError
@@ -21,9 +21,9 @@ from obverse.evaluation.score import hold_out
 from obverse.evaluation.verify import disputed, solve_afresh
 from obverse.formats.files import FilePath, as_path
 from obverse.formats.saved.fit_file import read_fit, write_fit
-from obverse.methods.catalogue import fitter
-from obverse.methods.paper.method import Method
-from obverse.methods.partial.alternation import completed, completing, own_cases
+from obverse.methods.catalogue import configured
+from obverse.methods.fitter import Fitter
+from obverse.methods.partial.alternation import completed, fit_completed, own_cases
 from obverse.reporting.prediction import Prediction
 from obverse.reporting.score import Holdout
 from obverse.reporting.verification import Verification
@@ -36,7 +36,7 @@ def fit(
     observations: Iterable[Observation] | FilePath,
     allowed: str | Iterable[str] = "any",
     fixed: Mapping[str, float] | None = None,
-    method: str | Method = "auto",
+    method: str | Fitter = "auto",
     workers: int | None = None,
     time_limit: float | None = None,
     solve_limit: float | None = None,
@@ -72,6 +72,7 @@ def fit(
         "centre", or "auto" to have one chosen. "logit", "suboptimality" and "max-margin"
         minimise those losses. The paper's methods are "psgd", "upa", "rpa", "mwu", "ons",
         "metagrad", "ellipsoid" and "centroid", or objects such as `methods.Psgd()`.
+        `max_iterations`, `nearest` and `within` are shorthand for the fields of such an object.
     workers
         How many solves run at once. None means every core, or one for an `Oracle`.
     time_limit, solve_limit
@@ -96,7 +97,10 @@ def fit(
     solver, solver_options
         "highs", "scip" or "gurobi", to make every proof for a `Milp`, and its own options.
     """
-    run = completing(fitter(method, max_iterations))
+    chosen = configured(
+        method, max_iterations=max_iterations, nearest=nearest or None, within=within
+    )
+    nearest = getattr(chosen, "nearest", False)
     weights = Allowed.of(allowed, fixed)
     if isinstance(observations, str | PathLike):
         observations = read_study(observations)
@@ -107,26 +111,20 @@ def fit(
     before = None if start is None else as_fit(start)
     earlier = None if before is None else Earlier(before.record, before.observations)
     save = None if checkpoint is None else partial(write_fit, as_path(checkpoint), reading=reading)
-    if nearest and today is None:
-        raise InputError("nearest needs today's weights: give today= (--today NAME=VALUE).")
-    if within is not None and not isinstance(cases, Batch) and any(case.rejected for case in cases):
-        raise InputError(
-            "within is about optimal plans, and an edit claims only to beat a proposal."
-        )
     if latest and holdout is None:
         raise InputError("latest needs a share of the cases: give holdout= (--holdout).")
     if today is not None and not nearest and holdout is None:
         raise InputError("today= (--today) is used only with nearest or holdout. Give one of them.")
     settings = Settings(weights, budget, workers, seed, progress, earlier, save, client)
-    settings = replace(settings, nearest=today if nearest else None, within=within)
+    settings = replace(settings, today=today if nearest else None)
     held_out = None
     if holdout is not None:
-        part = hold_out(run, cases, settings, reading.overrides_sense, holdout, latest, today)
+        part = hold_out(chosen, cases, settings, reading.overrides_sense, holdout, latest, today)
         held_out, settings = (
             Holdout.of(part, latest),
             replace(settings, start=earlier or part.start),
         )
-    record = run(cases, settings)
+    record = fit_completed(chosen, cases, settings)
     if save is not None:
         save(record)
     return Fit(record, reading, completed(cases, record), held_out, budget.solver)

@@ -13,7 +13,7 @@ from obverse.core.batch import as_observations
 from obverse.core.errors import InputError, did_you_mean
 from obverse.core.extras import require
 from obverse.core.observation import Observation
-from obverse.methods.paper.method import Method
+from obverse.methods.fitter import Fitter
 
 
 # Deriving from BaseEstimator would make `from obverse import *` and `help` need scikit-learn.
@@ -27,7 +27,7 @@ class Estimator:
 
     allowed: str | Iterable[str] = "any"
     fixed: Mapping[str, float] | None = None
-    method: str | Method = "auto"
+    method: str | Fitter = "auto"
     max_iterations: int | None = None
     within: float | None = None
     workers: int | None = None

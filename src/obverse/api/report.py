@@ -11,6 +11,7 @@ from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.words import listed
 from obverse.formats.files import FilePath, as_path, write_atomically
+from obverse.insight.frame import require_verdict
 from obverse.methods.partial.alternation import own_cases
 from obverse.reporting import page, series
 from obverse.reporting.content import Content
@@ -77,11 +78,7 @@ def _parts(fit: Fit) -> dict[str, Callable[[Content, Fit, float], None]]:
 
 
 def _add_ranges(content: Content, fit: Fit, seconds: float) -> None:
-    if fit.verdict == "stopped":
-        raise InputError(
-            "The fit stopped before it had a verdict, so it cannot say which other weights fit. "
-            "Resume the fit, and make the report again."
-        )
+    require_verdict(fit.record)
     if fit.verdict != "inconsistent":
         _require_study(fit)
     content.ranges = ranges = fit.ranges(seconds)

@@ -160,3 +160,8 @@ def as_weights(weights: Any, names: Sequence[str], what: str) -> Vector:
 def share_apart(one: Vector, other: Vector) -> float:
     """Return the share of two decisions' amounts that they do not have in common."""
     return float(np.abs(one - other).sum() / ((np.abs(one) + np.abs(other)).sum() or 1.0))
+
+
+def unit_rows(rows: Matrix) -> Matrix:
+    """Scale each row to a length of 1. A row of zeros stays so."""
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-300)

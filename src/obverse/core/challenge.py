@@ -11,13 +11,12 @@ import numpy as np
 from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-from obverse.core.plan import Plan, sign_of
+from obverse.core.plan import OWN, Plan, sign_of
 from obverse.core.rivals import Rivals
-from obverse.core.tolerances import ROUNDOFF, denoised
+from obverse.core.tolerances import NEGATIVE_COST, ROUNDOFF, USUAL_PRECISION, denoised
 
 # This many cases are enough to guess the sizes of the features.
 _SAMPLE = 2000
-_LIMIT_SLACK = 1e-11
 
 # Places in a list of cases, for each a rival's features less those observed, and their errors.
 Changes = tuple[Indices, Matrix, Matrix]
@@ -34,7 +33,7 @@ class Query:
 
     cost: Vector
     effort: int
-    precision: float = 1e-9
+    precision: float = USUAL_PRECISION
     best: bool = False
 
 
@@ -45,7 +44,8 @@ class Outcome:
     No decision beats an observed one by more than its `gap`. `settled` says that the search ran
     to its end, at the stated `precision`, so each best decision is the observed one or among
     `rivals`. `work` is a repeatable count that grows with the time taken. `notes` is the
-    challenger's own, and comes back to it through `Challenger.learn`.
+    challenger's own, and comes back to it through `Challenger.learn`. `cause` names the row or
+    term that kept the `solver` from settling a case.
     """
 
     cases: Indices
@@ -57,6 +57,8 @@ class Outcome:
     work: float = 1.0
     out_of_time: bool = False
     notes: Any = None
+    solver: str = OWN
+    cause: str = ""
 
 
 class Challenger:
@@ -133,7 +135,14 @@ class Challenger:
         if excess > (error + 1e-9 * np.abs(change)) @ np.abs(query.cost):
             # No optimum is worse than a feasible decision, so one of the two is not what it seems.
             return Outcome(cases, rivals, settled=False)
-        return Outcome(cases, rivals, response.status == "optimal", max(0.0, -excess))
+        return Outcome(
+            cases,
+            rivals,
+            response.status == "optimal",
+            max(0.0, -excess),
+            solver=response.solver,
+            cause=response.cause,
+        )
 
     def learn(self, cases: Indices, notes: Any) -> None:
         """Take in the notes of a finished run, to do later ones better."""
@@ -189,7 +198,7 @@ def broken_limit(limits: Matrix, cost: Vector) -> Vector | None:
     values = limits @ cost
     below = np.flatnonzero(values < 0)
     shares = values[below] / (np.abs(limits[below]) @ np.abs(cost))
-    return limits[below[shares.argmin()]] if shares.min(initial=0) < -_LIMIT_SLACK else None
+    return limits[below[shares.argmin()]] if shares.min(initial=0) < -NEGATIVE_COST else None
 
 
 def _rivals(cases: Indices, found: Changes) -> Rivals:

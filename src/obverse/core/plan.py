@@ -8,6 +8,8 @@ from obverse.core.arrays import Vector
 from obverse.core.errors import InputError
 
 Sense = Literal["min", "max"]
+# What a proof is credited to, unless it comes from a named solver.
+OWN = "own"
 SolveStatus = Literal["optimal", "unproved", "unbounded", "outside", "infeasible"]
 
 
@@ -37,6 +39,7 @@ class Response:
     `plan` is the best decision found, if any. `gap` is a proved bound on how much better the
     optimum can be. An unbounded solve gives the features of an improving `ray`. So does one whose
     weights are "outside" the problem's limits, for which `cause` names what has a negative cost.
+    For an "unproved" one, `cause` may name the row or term that is too fine for the `solver`.
     """
 
     status: SolveStatus
@@ -44,3 +47,4 @@ class Response:
     gap: float = math.inf
     ray: Vector | None = None
     cause: str = ""
+    solver: str = OWN

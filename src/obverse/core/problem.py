@@ -38,6 +38,8 @@ class Problem(ABC):
     undecided: str = ""
     # The file that it was read from, if any.
     path: Path | None = None
+    # The names of its constraints, where it has rows.
+    row_names: Sequence[str] = ()
 
     @abstractmethod
     def admit(self, decision: Any) -> Plan:
@@ -55,6 +57,14 @@ class Problem(ABC):
         size = np.maximum(np.abs(plan.features), np.abs(observed.features))
         change, least = denoised(plan.features - observed.features, self.tolerance * size)
         return change, least * max(1e-3, ROUNDOFF / self.tolerance)
+
+    def is_indistinct(self, change: Vector, cost: Vector) -> bool:
+        """Return whether a change in features is too slight for any proof to see."""
+        return not change.any()
+
+    def marginal_row(self, plan: Plan) -> int:
+        """Return the row that an admitted plan keeps only within the tolerance, or else -1."""
+        return -1
 
     def named(self, decision: Any) -> dict[str, float]:
         """Return a decision as values by name, for people and for solution files."""

@@ -13,7 +13,7 @@ from obverse.core.rivals import Rivals
 
 Verdict = Literal["exact", "tied", "inconsistent", "stopped"]
 StopReason = Literal[
-    "time_limit", "solve_limit", "iteration_limit", "interrupted", "unproved", "too_fine"
+    "time_limit", "solve_limit", "iteration_limit", "interrupted", "unproved", "too_fine", "edited"
 ]
 CaseStatus = Literal["reproduced", "tied", "beaten", "unproved"]
 
@@ -26,6 +26,8 @@ class Case:
     units of the learned objective. It is infinite where nothing was proved. `rival` is the change
     in features from the observed decision to the one that ties with it or beats it.
     `outlier` is the chance that the decision is unrelated to the weights, where that is estimated.
+    `solver` made the proof, if there is one: "dense", "highs", "scip", "gurobi", "cp-sat", or "own"
+    for the problem's own.
     """
 
     name: str
@@ -33,6 +35,7 @@ class Case:
     gap: float
     rival: Vector | None
     outlier: float | None = None
+    solver: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class Cases:
     rivals: Mapping[int, Vector]
     fingerprints: Sequence[str | None]
     outliers: Vector | None = None
+    solvers: Sequence[str | None] | None = None
 
     def __len__(self) -> int:
         return len(self.names)
@@ -56,7 +60,10 @@ class Cases:
         index = range(len(self))[index]
         gap = float(self.gaps[index])
         outlier = None if self.outliers is None else float(self.outliers[index])
-        return Case(self.names[index], self.statuses[index], gap, self.rivals.get(index), outlier)
+        solver = None if self.solvers is None else self.solvers[index]
+        return Case(
+            self.names[index], self.statuses[index], gap, self.rivals.get(index), outlier, solver
+        )
 
     def __iter__(self) -> Iterator[Case]:
         return map(self.__getitem__, range(len(self)))
@@ -113,8 +120,9 @@ class FitRecord:
     """Weights in the user's units, the verdict on those very weights, and the evidence.
 
     `anchor` is the feature scaled to 1 or -1, or None when something else sets the scale.
-    `stopped_by` is None unless the verdict is "stopped". `idle` names the features that no known
-    rival changes, so that the size of their weights is arbitrary.
+    `stopped_by` is None unless the verdict is "stopped", and then `cause` may name the row or term
+    to blame. `idle` names the features that no known rival changes, so that the size of their
+    weights is arbitrary.
 
     `clearance` lets a later fit keep the proofs of the reproduced cases, unless it is None. It is
     the size of the weights' random jitter, or 0 if they are not in general position.
@@ -145,6 +153,7 @@ class FitRecord:
     unexplained: tuple[str, ...] = ()
     conflict: tuple[str, ...] | None = None
     local: bool = False
+    cause: str = ""
     solver: str | None = None
     sizes: Vector | None = None
     trace: Indices = field(default_factory=lambda: np.empty((0, 3), np.intp))

@@ -10,7 +10,6 @@ from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.record import FitRecord, Progress
-from obverse.core.scalars import check_share
 
 
 @dataclass(frozen=True)
@@ -26,8 +25,8 @@ class Settings:
     """`workers=None` means every core for problems that are thread-safe, and otherwise one.
 
     `checkpoint` is given the fit so far, now and then. `client` is a Dask client or an address.
-    The weights are to be those `nearest` to some that are given. `feature_names` come first in the
-    study, whether its cases have them or not.
+    `today` are the weights now in use. `feature_names` come first in the study, whether its cases
+    have them or not.
     """
 
     allowed: Allowed = field(default_factory=Allowed)
@@ -38,12 +37,9 @@ class Settings:
     start: Earlier | None = None
     checkpoint: Callable[[FitRecord], None] | None = None
     client: Any = None
-    nearest: Any = None
-    within: float | None = None
+    today: Any = None
     feature_names: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not isinstance(self.seed, Integral) or self.seed < 0:
             raise InputError(f"The seed must be a whole number, 0 or more, not {self.seed!r}.")
-        if self.within is not None:
-            check_share(self.within, "within")

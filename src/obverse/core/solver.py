@@ -6,12 +6,19 @@ from typing import Any
 
 from obverse.core.errors import InputError, did_you_mean
 
-TITLES = {"highs": "HiGHS", "scip": "SCIP", "gurobi": "Gurobi"}
+BACK_ENDS = ("highs", "scip", "gurobi", "dense")
+TITLES: dict[str | None, str] = {
+    "highs": "HiGHS",
+    "scip": "SCIP",
+    "gurobi": "Gurobi",
+    "dense": "the dense search",
+    "cp-sat": "CP-SAT",
+}
 
 
 @dataclass(frozen=True)
 class Solver:
-    """With no `name`, it is HiGHS and Obverse's own search. `options` are the solver's own."""
+    """With no `name`, it is HiGHS and the dense search. `options` are the solver's own."""
 
     name: str | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
@@ -19,9 +26,11 @@ class Solver:
     @classmethod
     def of(cls, name: str | None, options: Mapping[str, Any] | None) -> "Solver":
         """Check the `solver=` and `solver_options=` arguments."""
-        if name is not None and (not isinstance(name, str) or name.lower() not in TITLES):
-            hint = did_you_mean(str(name), list(TITLES))
-            raise InputError(f"The solver must be one of {', '.join(TITLES)}, not {name!r}.{hint}")
+        if name is not None and (not isinstance(name, str) or name.lower() not in BACK_ENDS):
+            hint = did_you_mean(str(name), BACK_ENDS)
+            raise InputError(
+                f"The solver must be one of {', '.join(BACK_ENDS)}, not {name!r}.{hint}"
+            )
         if options is not None and not isinstance(options, Mapping):
             raise InputError(f"solver_options must map names to values, not {options!r}.")
         return cls(name.lower() if name else "highs" if options else None, dict(options or {}))

@@ -7,12 +7,9 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotrs, dtrtrs
 
 from obverse.core.arrays import Mask, Matrix, Vector
+from obverse.core.tolerances import CLEAR_OF_NOISE, LEAST_NOISE
 from obverse.engine.centre import Centre, ProximalTerm, RankOneUpdates, analytic_centre
 
-# No row is known better than this share of its length.
-_LEAST_NOISE = 5e-14
-# A row is positive only if it exceeds its noise by this factor.
-_CLEAR = 8.0
 # The jitter, as a share of the way to the edge of Dikin's ellipsoid.
 _JITTER = 0.2
 # Rows are set aside once there are this many for each dimension, and some more.
@@ -116,7 +113,7 @@ class Cone:
 
     def _reduce(self, rows: Matrix, noise: Vector) -> tuple[Matrix, Vector, Mask]:
         length = np.linalg.norm(rows, axis=1)
-        noise = noise + (_LEAST_NOISE + self.basis_noise) * length
+        noise = noise + (LEAST_NOISE + self.basis_noise) * length
         if self.basis is not None:
             rows = rows @ self.basis
             length = np.linalg.norm(rows, axis=1)
@@ -147,7 +144,7 @@ class Cone:
             slack[known:] = np.maximum(np.abs(slack[known:]), across)
         self._centre = analytic_centre(self._rows, self._noise, u, np.maximum(slack, self._noise))
         self._centred = len(slack)
-        return self._rows @ self._centre.u <= _CLEAR * self._noise
+        return self._rows @ self._centre.u <= CLEAR_OF_NOISE * self._noise
 
     def _leaning(self, lean: Callable[[Vector], ProximalTerm | None]) -> Centre:
         u = self._centre.u
@@ -175,7 +172,7 @@ class Cone:
             v if self.basis is None else v @ self.basis for v in (point.u, point.perturbation)
         )
         for index, (rows, noise) in enumerate(self._aside):
-            if (near := rows @ u <= np.abs(rows @ perturbation) + _CLEAR * noise).any():
+            if (near := rows @ u <= np.abs(rows @ perturbation) + CLEAR_OF_NOISE * noise).any():
                 self._waiting.append((rows[near], noise[near]))
                 self._aside[index] = rows[~near], noise[~near]
         return bool(self._waiting)
@@ -211,7 +208,7 @@ class Cone:
             u, perturbation = jitter, perturbation * _JITTER
         if self.basis is not None:
             u, perturbation = self.basis @ u, self.basis @ perturbation
-            u[np.abs(u) <= self.basis_noise / _CLEAR] = 0.0
+            u[np.abs(u) <= self.basis_noise / CLEAR_OF_NOISE] = 0.0
         width = _JITTER / (np.sqrt(dimension) * np.linalg.norm(centre.root) * excess)
         return ConePoint(u, float(width), perturbation)
 

@@ -4,11 +4,13 @@ The distance is the sum of squares of each weight's change as a share of today's
 that is 0 today is measured against a typical one, in scaled features.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from obverse.core.arrays import Vector, as_weights
-from obverse.engine.region import Trial
-from obverse.engine.separator import Separator
+from obverse.core.arrays import Vector, as_weights, unit_rows
+from obverse.core.settings import Settings
+from obverse.engine.region import Region, Trial
 
 # The very nearest weights tie, so go this share of the way from them to the centre.
 _INWARD = 0.002
@@ -16,18 +18,14 @@ _FIXED_STIFFNESS = 1e4
 
 
 class Nearest:
-    def __init__(self, separator: Separator) -> None:
-        self._region, settings, names = (
-            separator.region,
-            separator.settings,
-            separator.study.feature_names,
-        )
-        theta = as_weights(settings.nearest, names, "today")
-        if hasattr(settings.nearest, "keys"):
-            left_out = (name for name in settings.allowed.fixed if name not in settings.nearest)
+    def __init__(self, region: Region, names: Sequence[str], settings: Settings) -> None:
+        self._region = region
+        theta = as_weights(settings.today, names, "today")
+        if hasattr(settings.today, "keys"):
+            left_out = (name for name in settings.allowed.fixed if name not in settings.today)
             for name in left_out:
                 theta[names.index(name)] = settings.allowed.fixed[name]
-        self.cost = separator.study.sign * theta
+        self.cost = region.space.sign * theta
         fixed = settings.allowed.fixed
         self.is_allowed = (
             all(theta[names.index(name)] == value for name, value in fixed.items())
@@ -41,8 +39,7 @@ class Nearest:
 
         space, (target, units) = self._region.space, self._target()
         known = np.vstack([self._region.pool.cuts.change, self._region.limits])
-        rows = np.vstack([space.project(known), space.sign_rows()]) * units
-        rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-300)
+        rows = unit_rows(np.vstack([space.project(known), space.sign_rows()]) * units)
         relative = target / units
         if len(rows):
             relative = relative + nnls(rows.T, -relative, maxiter=100 * max(rows.shape))[0] @ rows

@@ -1,5 +1,6 @@
-"""From the evidence on the last weights to the record that the user gets."""
+"""From a method's result and its verdict to the record that the user gets."""
 
+import time
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -8,84 +9,86 @@ import numpy as np
 from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.batch import Batch
 from obverse.core.problem import columns_of
-from obverse.core.record import Cases, CaseStatus, FitRecord, StopReason, Verdict
-from obverse.engine.nearest import Nearest
+from obverse.core.record import Cases, FitRecord, Verdict
+from obverse.engine.evidence import MethodResult, Stop
 from obverse.engine.region import Region
 from obverse.engine.separator import MOST_POOLED, Separator
 from obverse.engine.study import Study
+from obverse.engine.verdict import Judgement, judge
 
 # Each test of a sign costs a centre, so past this many the most influential feature serves.
 _SIGN_TESTS = 12
 _MOST_TRACED = 500
-_STATUSES = np.array(["beaten", "unproved", "tied", "reproduced"], dtype=object)
 
 
 def record(
-    separator: Separator,
-    verdict: Verdict,
-    stopped_by: StopReason | None,
-    method: str,
-    seconds: float,
+    separator: Separator, result: MethodResult, stop: Stop | None, method: str, began: float
 ) -> FitRecord:
-    study, region, cost = separator.study, separator.region, separator.evidence.cost
-    names, allowed = study.feature_names, separator.settings.allowed
-    anchor, scale = _scale(separator, verdict)
+    study, region, evidence = separator.study, separator.region, result.evidence
+    names, allowed, cost = study.feature_names, separator.settings.allowed, evidence.cost
+    judgement = judge(study, region, result, stop)
+    verdict, stop = judgement.verdict, judgement.stop
+    anchor, scale = _scale(region, result, verdict)
     theta = study.sign * cost * scale + 0.0
     for name, value in allowed.fixed.items():
         theta[names.index(name)] = value
     if anchor is not None:
         theta[anchor] = np.sign(theta[anchor])
     changed = region.pool.influence(np.ones(len(names))) > 0
-    if (estimate := separator.evidence.estimate) is not None:
+    if (estimate := result.estimate) is not None:
         errors = None if estimate.standard_errors is None else estimate.standard_errors * scale
         estimate = replace(estimate, sharpness=estimate.sharpness / scale, standard_errors=errors)
         whole = (
-            not study.is_listed.any()
-            and not separator.evidence.unpooled
-            and len(region.pool) < MOST_POOLED
+            not study.is_listed.any() and not evidence.unpooled and len(region.pool) < MOST_POOLED
         )
         estimate = replace(estimate, is_pooled=bool(whole and (study.case_weights == 1).all()))
-        changed |= separator.evidence.seen
+    if result.seen is not None:
+        changed |= result.seen
     return FitRecord(
         verdict=verdict,
-        stopped_by=stopped_by,
+        stopped_by=None if stop is None else stop.reason,
+        cause="" if stop is None else stop.cause,
         feature_names=names,
         theta=theta,
         sense=study.sense,
         anchor=None if anchor is None else names[anchor],
         idle=tuple(name for name, seen in zip(names, changed, strict=True) if not seen),
         allowed=allowed,
-        cases=_cases(separator, verdict, scale),
+        cases=_cases(study, result, judgement, scale),
         rivals=region.pool.rivals,
         method=method,
         seed=int(separator.settings.seed),
         solves=separator.solves,
-        seconds=seconds,
-        clearance=separator.evidence.clearance or (0.0 if verdict == "exact" else None),
+        history=None if result.history is None else result.history(),
+        clearance=evidence.clearance or (0.0 if verdict == "exact" else None),
         estimate=estimate,
         solver=separator.settings.budget.solver.name,
         sizes=region.space.sizes,
         trace=np.array(
-            [*separator.trace[:: 1 + len(separator.trace) // _MOST_TRACED], separator.tally()]
+            [
+                *separator.trace[:: 1 + len(separator.trace) // _MOST_TRACED],
+                (separator.solves, len(region.pool), evidence.proved),
+            ]
         ),
         unexplained=_unexplained(study, cost),
+        seconds=time.monotonic() - began,
     )
 
 
-def _scale(separator: Separator, verdict: Verdict) -> tuple[int | None, float]:
+def _scale(region: Region, result: MethodResult, verdict: Verdict) -> tuple[int | None, float]:
     """Return the anchor, if one sets the scale, and the factor from cost to weights."""
-    region, cost, estimate = separator.region, separator.evidence.cost, separator.evidence.estimate
+    cost, estimate = result.evidence.cost, result.estimate
     anchor = None
     if region.space.has_fixed:
         return None, region.space.fixed_scale(cost)
     if estimate is not None and estimate.loss == "logit":
         wanted = estimate.sharpness
-    elif separator.settings.nearest is not None:
-        wanted = Nearest(separator).scale(cost)
+    elif result.today is not None:
+        wanted = result.today.scale(cost)
     else:
         anchor = _anchor(region, cost, verdict in ("exact", "tied"))
         wanted = 1 / abs(cost[anchor])
-    scale = region.rules.scale_for(separator.study.sign * cost, wanted) or wanted
+    scale = region.rules.scale_for(region.space.sign * cost, wanted) or wanted
     return anchor if scale == wanted else None, float(scale)
 
 
@@ -104,25 +107,15 @@ def _unexplained(study: Study, cost: Vector) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _cases(separator: Separator, verdict: Verdict, scale: float) -> Cases:
-    evidence, rivals = separator.evidence, separator.known_rivals()
-    if verdict == "exact":
-        rivals = rivals[:0]
-    standing = separator.region.standing(rivals, evidence.cost)
-    if verdict == "tied":
-        standing = np.where(separator.region.ties(rivals), 0.0, standing.clip(0))
-    contenders = np.flatnonzero(standing <= 0)
-    contenders = contenders[np.argsort(-(rivals.change @ evidence.cost)[contenders])]
-    strongest = np.full(len(evidence.gaps), -1)
-    strongest[rivals.case[contenders]] = contenders
-    against = np.append(standing, 1)[strongest]
-    kinds = [against < 0, ~evidence.settled, against == 0, np.bool_(evidence.unique)]
-    statuses: list[CaseStatus] = _STATUSES[np.select(kinds, [0, 1, 2, 3], 1)].tolist()
-    gaps = evidence.gaps * scale
-    if verdict in ("exact", "tied"):
-        gaps[:] = 0.0
-    study, changes = separator.study, _RowsByCase(rivals.change, strongest)
-    return Cases(study.names, statuses, gaps, changes, study.fingerprints, evidence.outliers)
+def _cases(study: Study, result: MethodResult, judgement: Judgement, scale: float) -> Cases:
+    evidence, contenders = result.evidence, judgement.contenders
+    order = np.argsort(-(contenders.change @ evidence.cost))
+    strongest = np.full(len(study), -1)
+    strongest[contenders.case[order]] = order
+    gaps = np.zeros(len(study)) if judgement.verdict in ("exact", "tied") else evidence.gaps * scale
+    changes = _RowsByCase(contenders.change, strongest)
+    known = study.fingerprints, result.outliers, evidence.solvers
+    return Cases(study.names, judgement.statuses, gaps, changes, *known)
 
 
 class _RowsByCase(Mapping[int, Vector]):

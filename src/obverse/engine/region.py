@@ -9,6 +9,7 @@ import numpy as np
 from obverse.core.allowed import Allowed
 from obverse.core.arrays import Indices, Mask, Matrix, Vector
 from obverse.core.rivals import Rivals
+from obverse.core.tolerances import standing
 from obverse.engine.cone import Cone, ConePoint
 from obverse.engine.history import TrialHistory
 from obverse.engine.pool import Pool
@@ -43,7 +44,7 @@ class Region:
         self._binding = np.zeros(len(self.limits), bool)
         self.pool = Pool(len(names))
         self.history = TrialHistory()
-        self._names, self._allowed, self._sizes = names, allowed, sizes
+        self.names, self.allowed, self._sizes = names, allowed, sizes
         self.space = Space(names, allowed, sizes, sign)
         self._cone = self._new_cone(None)
         self._last: Vector | None = None
@@ -67,8 +68,7 @@ class Region:
         lengths = np.linalg.norm(rivals.change / sizes, axis=1) * np.linalg.norm(cost * sizes)
         # Where the region is flat, the weights too are known only up to the rivals' errors.
         doubt = rivals.error @ np.abs(cost) + self._cone.basis_noise * lengths
-        excess = rivals.change @ cost
-        return np.sign(excess) * (np.abs(excess) > doubt)
+        return standing(rivals.change @ cost, doubt)
 
     def refutes(self, rivals: Rivals, cost: Vector) -> bool:
         """Return whether any rival beats its observation under `cost`, or ties when it need not."""
@@ -148,7 +148,7 @@ class Region:
         first_seen = (np.isnan(self._sizes) & (sizes > 0)).any()
         if first_seen or (len(drift) and drift.max() > _RESCALE * drift.min()):
             self._sizes = sizes
-            self.space = Space(self._names, self._allowed, sizes, self.space.sign)
+            self.space = Space(self.names, self.allowed, sizes, self.space.sign)
             start = None if self._last is None else self.space.point(self._last)
             self._cone = self._new_cone(None if start is None else start / np.linalg.norm(start))
 

@@ -3,17 +3,17 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from obverse.core.observation import Observation
-from obverse.core.record import FitRecord, StopReason, Verdict
+from obverse.core.record import FitRecord
 from obverse.core.settings import Settings
+from obverse.engine.evidence import MethodResult, Steps, Stop, finish
 from obverse.engine.record import record
 from obverse.engine.region import Region
-from obverse.engine.separator import Separator, Stop
+from obverse.engine.separator import Separator
 from obverse.engine.study import Study
 from obverse.runtime.workers import Workers, worker_count
 
@@ -29,23 +29,31 @@ def run_fit(
     observations: Iterable[Observation],
     settings: Settings,
     method: str,
-    search: Callable[[Separator], Verdict],
+    search: Callable[[Separator], Steps[MethodResult]],
 ) -> FitRecord:
-    """Run `search`, which leaves its answer as the separator's evidence and returns the verdict."""
-    began = time.monotonic()
-    stopped_by: StopReason | None = None
+    """Run `search`, and judge what it returns or, if it is stopped, what it last yielded."""
+    began, stop = time.monotonic(), None
     with opened(observations, settings) as separator:
+        space = separator.region.space
+        latest = MethodResult(separator.begin(space.cost(np.ones(space.dimension))))
+
+        def keep(result: MethodResult) -> None:
+            nonlocal latest
+            latest = result
+
+        def so_far(stop: Stop | None) -> FitRecord:
+            return record(separator, latest, stop, method, began)
+
         if (save := settings.checkpoint) is not None:
-            so_far = partial(record, separator, "stopped", "interrupted", method)
-            separator.on_step = _now_and_then(lambda: save(so_far(time.monotonic() - began)))
+            separator.on_step = _now_and_then(lambda: save(so_far(Stop("interrupted"))))
         try:
             separator.load()
-            verdict = search(separator)
-        except Stop as stop:
-            verdict, stopped_by = "stopped", stop.reason
+            keep(finish(search(separator), keep))
+        except Stop as early:
+            stop = early
         except KeyboardInterrupt:
-            verdict, stopped_by = "stopped", "interrupted"
-        return record(separator, verdict, stopped_by, method, time.monotonic() - began)
+            stop = Stop("interrupted")
+        return so_far(stop)
 
 
 @contextmanager
@@ -57,9 +65,7 @@ def opened(observations: Iterable[Observation], settings: Settings) -> Iterator[
         study.feature_names, settings.allowed, study.sizes(), study.sign, study.limits()
     )
     with _LIBRARIES.limit(limits=1, user_api="blas"), _workers(study, settings) as workers:
-        separator = Separator(study, region, workers, settings)
-        separator.take_up(region.space.cost(np.ones(region.space.dimension)))
-        yield separator
+        yield Separator(study, region, workers, settings)
 
 
 def _workers(study: Study, settings: Settings) -> AbstractContextManager[Workers]:

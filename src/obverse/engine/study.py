@@ -139,7 +139,8 @@ class Study:
             cases = np.flatnonzero(self._first_twin == cases[0])
             copies = rivals[np.tile(np.arange(len(rivals)), len(cases))]
             rivals = replace(copies, case=np.repeat(cases, len(rivals)))
-        return replace(outcome, cases=cases, rivals=rivals)
+        cause = outcome.cause and f"Case '{self.names[cases[0]]}': {outcome.cause}"
+        return replace(outcome, cases=cases, rivals=rivals, cause=cause)
 
     def commit(self, outcome: Outcome) -> None:
         """Let the challenger learn from a task whose result is used."""
@@ -168,6 +169,18 @@ class Study:
     def is_listed(self) -> Mask:
         """Which cases have all their rivals among the `alternatives`."""
         return np.array([group.challenger.listed for group in self._groups])[self._group_of]
+
+    def marginal_rows(self) -> dict[int, int]:
+        """Return, by case, the row that an observed decision keeps only within the tolerance."""
+        rows = {
+            int(case): problem.marginal_row(plan)
+            for group in self._groups
+            if group.challenger.batch == 1
+            for case, problem, plan in zip(
+                group.cases, group.challenger.problems, group.challenger.observed, strict=True
+            )
+        }
+        return {case: row for case, row in rows.items() if row >= 0}
 
     def is_whole(self) -> bool:
         """Return whether every case's alternatives are listed, with whole numbers for features."""
@@ -215,7 +228,7 @@ class Study:
             return rivals
         cases = group.cases[rivals.case]
         change, error = self._spread(group, rivals.change), self._spread(group, rivals.error)
-        return Rivals(cases, change, error, rivals.ray)
+        return replace(rivals, case=cases, change=change, error=error)
 
 
 def _groups_of(observations: Sequence[Observation]) -> list[tuple[Challenger, Indices]]:

@@ -1,56 +1,166 @@
-"""The verdict on weights that some other method chose, by the default method's own proof."""
+"""The only place that makes a verdict. It checks what each word promises, and solves nothing."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from obverse.core.arrays import Matrix, Vector
-from obverse.core.record import Verdict
+from obverse.core.arrays import Vector
+from obverse.core.challenge import broken_limit
+from obverse.core.plan import sign_of
+from obverse.core.record import Cases, CaseStatus, FitRecord, StopReason, Verdict
 from obverse.core.rivals import Rivals
-from obverse.engine.separator import Separator, Stop
+from obverse.core.tolerances import COARSEST_PRECISION
+from obverse.engine.certificate import excludes_all_weights
+from obverse.engine.evidence import Evidence, MethodResult, Stop
+from obverse.engine.region import Region
+from obverse.engine.study import Study
+
+_STATUSES = np.array(["beaten", "unproved", "tied", "reproduced"], dtype=object)
 
 
-def is_exact(separator: Separator) -> bool:
-    """After `Separator.measure`, return whether each observation is the only optimum of its case."""
-    if not separator.evidence.cost.any() or any_contender(separator):
-        return False
-    separator.require_proofs()
-    separator.find_ties()
-    return not any_contender(separator)
+@dataclass(frozen=True)
+class Judgement:
+    """The verdict, each case's status, and the known rivals that tie with a decision or beat it."""
+
+    verdict: Verdict
+    stop: Stop | None
+    statuses: list[CaseStatus]
+    contenders: Rivals
 
 
-def tying_changes(separator: Separator) -> Matrix:
-    """Return, for each case, the change in features to a rival known to tie, or zeros."""
-    rivals, standing = _standing(separator)
-    changes = np.zeros((len(separator.study), rivals.change.shape[1]))
-    changes[rivals.case[standing == 0]] = rivals.change[standing == 0]
-    return changes
+def known_rivals(region: Region, evidence: Evidence) -> Rivals:
+    return Rivals.join([region.pool.rivals, *evidence.unpooled])
 
 
-def verdict_on(separator: Separator) -> Verdict:
-    """Judge the measured weights. All but "exact" also say that no other weights are exact."""
-    if is_exact(separator):
-        return "exact"
-    region = separator.region
-    some_are_optimal = region.trial(separator.rng) is not None
-    if some_are_optimal and not region.ties(region.pool.rivals).any():
-        raise Stop("iteration_limit")
-    if any_beaten(separator):
+def standings(region: Region, evidence: Evidence) -> tuple[Rivals, Vector]:
+    """Return the known rivals, with -1 for each that beats its decision, 0 for a tie, else 1."""
+    rivals = known_rivals(region, evidence)
+    if evidence.in_rationals:
+        return rivals, np.ones(len(rivals))
+    return rivals, region.standing(rivals, evidence.cost)
+
+
+def any_contender(region: Region, evidence: Evidence) -> bool:
+    """Return whether a known rival ties with its observation, or beats it."""
+    return bool((standings(region, evidence)[1] <= 0).any())
+
+
+def any_beaten(region: Region, evidence: Evidence) -> bool:
+    return bool((standings(region, evidence)[1] < 0).any())
+
+
+def is_exact(region: Region, evidence: Evidence) -> bool:
+    """Return whether the evidence shows each observation to be the only optimum of its case."""
+    return _is_complete(region, evidence) and not any_contender(region, evidence)
+
+
+def judge(study: Study, region: Region, result: MethodResult, stop: Stop | None) -> Judgement:
+    """Return the verdict on a method's weights. `stop` is what ended it early, if anything did."""
+    evidence, marginal = result.evidence, study.marginal_rows()
+    rivals, standing = standings(region, evidence)
+    verdict: Verdict = "stopped"
+    try:
+        if stop is None:
+            verdict = _earned(study, region, result, rivals, standing)
+        # Another solver may refuse such a decision, and then it is no optimum.
+        for case, row in marginal.items() if verdict in ("exact", "tied") else ():
+            raise _within_tolerance(study, "its decision", case, row)
+    except Stop as unmet:
+        verdict, stop = "stopped", unmet
+    beaten, tied, unproved = np.zeros((3, len(study)), bool)
+    beaten[rivals.case[standing < 0]] = tied[rivals.case[standing == 0]] = True
+    unproved[list(marginal)] = True
+    kinds = [beaten, unproved | ~evidence.settled, tied, np.full(len(study), evidence.unique)]
+    statuses = _STATUSES[np.select(kinds, [0, 1, 2, 3], 1)].tolist()
+    return Judgement(verdict, stop, statuses, rivals[standing <= 0])
+
+
+def _earned(
+    study: Study, region: Region, result: MethodResult, rivals: Rivals, standing: Vector
+) -> Verdict:
+    """Return the word whose promise the evidence keeps, or raise why there is none."""
+    evidence = result.evidence
+    if result.refutation is None:
+        evidence.require_proofs()
+        if _is_complete(region, evidence) and (standing > 0).all():
+            return "exact"
+        raise Stop("too_fine")
+    if result.refutation == "rivals":
+        _check_refutation(study, region, rivals)
+    if (standing < 0).any():
         return "inconsistent"
-    separator.require_proofs()
-    separator.find_ties()
-    if not (_standing(separator)[1] > 0).any():
-        raise Stop("iteration_limit")  # these weights may tell no two decisions apart
-    return "tied"
+    evidence.require_proofs()
+    if (standing > 0).all():
+        raise Stop("too_fine")  # the weights seem to be exact, although none should be
+    # Weights under which every decision ties explain nothing.
+    return "tied" if (standing > 0).any() else "inconsistent"
 
 
-def _standing(separator: Separator) -> tuple[Rivals, Vector]:
-    rivals = separator.known_rivals()
-    return rivals, separator.region.standing(rivals, separator.evidence.cost)
+def _is_complete(region: Region, evidence: Evidence) -> bool:
+    """Return whether the weights are allowed, and every case is searched to the end for ties."""
+    cost = evidence.cost
+    is_allowed = cost.any() and broken_limit(region.limits, cost) is None
+    return bool(is_allowed and evidence.unique and evidence.settled.all())
 
 
-def any_contender(separator: Separator) -> bool:
-    """Return whether a known rival ties with its observation under the weights, or beats it."""
-    return bool((_standing(separator)[1] <= 0).any())
+def _check_refutation(study: Study, region: Region, rivals: Rivals) -> None:
+    """Raise unless the rivals leave no exact weights, even without those that are marginal."""
+    marginal = rivals.marginal >= 0
+    if not marginal.any():
+        if not excludes_all_weights(region, region.pool.cuts):
+            raise Stop("too_fine")
+    elif not excludes_all_weights(region, rivals[~marginal]):
+        first = marginal.argmax()
+        raise _within_tolerance(study, "another plan", rivals.case[first], rivals.marginal[first])
 
 
-def any_beaten(separator: Separator) -> bool:
-    return bool((_standing(separator)[1] < 0).any())
+def _within_tolerance(study: Study, plan: str, case: int, row: int) -> Stop:
+    names = study.observations[case].problem.row_names
+    name = names[row] if row < len(names) else row  # a saved fit may be wrong about that
+    return Stop(
+        "too_fine",
+        f"Case '{study.names[case]}': {plan} keeps the constraint '{name}' only within a solver's "
+        "tolerance. Write that constraint's numbers with more digits, or move its limit.",
+    )
+
+
+def after_completion(record: FitRecord) -> FitRecord:
+    """Withdraw a verdict whose proofs no longer hold, now that the unknown values have moved."""
+    holds = record.verdict not in ("exact", "tied") or set(record.cases.statuses) == {"reproduced"}
+    return record if holds else _withdrawn(record, "iteration_limit")
+
+
+def after_local_search(record: FitRecord, reason: StopReason | None) -> FitRecord:
+    """A local search over unknown values can prove weights exact, but never that none are."""
+    record = replace(record, local=True)
+    return record if record.verdict == "exact" else _withdrawn(record, reason or "iteration_limit")
+
+
+def is_borne_out(record: FitRecord) -> bool:
+    """Return whether a record's weights agree with all else that it says. Edited ones seldom do."""
+    cost, rivals, cases = sign_of(record.sense) * record.theta, record.rivals, record.cases
+    weights = dict(zip(record.feature_names, record.theta, strict=True))
+    if any(weights[name] != value for name, value in record.allowed.fixed.items()) or (
+        record.anchor is not None and abs(weights[record.anchor]) != 1
+    ):
+        return False
+    doubt = (rivals.error + COARSEST_PRECISION * np.abs(rivals.change)) @ np.abs(cost)
+    if (-(rivals.change @ cost) > cases.gaps[rivals.case] + doubt).any():
+        return False
+    for case, change in cases.rivals.items():
+        slack = COARSEST_PRECISION * np.abs(change) @ np.abs(cost)
+        if not -slack <= -change @ cost <= cases.gaps[case] + slack:
+            return False
+    return True
+
+
+def after_edit(record: FitRecord) -> FitRecord:
+    """Keep only what holds for any weights, since these are not those that were judged."""
+    old, size = record.cases, len(record.cases)
+    cases = Cases(old.names, ["unproved"] * size, np.full(size, np.inf), {}, old.fingerprints)
+    bare = replace(record, cases=cases, anchor=None, clearance=None, estimate=None, unexplained=())
+    return _withdrawn(replace(bare, cause="", local=False), "edited")
+
+
+def _withdrawn(record: FitRecord, reason: StopReason) -> FitRecord:
+    return replace(record, verdict="stopped", stopped_by=reason)

@@ -1,23 +1,25 @@
 """Starting from an earlier fit: its rivals, weights and proofs, for the unchanged cases."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from obverse.core.arrays import Indices, Matrix, Vector
+from obverse.core.arrays import Indices, Matrix
 from obverse.core.challenge import broken_limit
-from obverse.core.rivals import Rivals
 from obverse.core.settings import Earlier
+from obverse.engine.evidence import Evidence, MethodResult, Steps
 from obverse.engine.separator import Separator
 from obverse.engine.study import Study
-from obverse.engine.verdict import any_contender
+from obverse.engine.ties import find_ties
+from obverse.engine.verdict import any_contender, is_exact
 
 
-def resume(separator: Separator, earlier: Earlier, reuse: bool) -> bool:
-    """Pool the rivals that still hold. Return whether to `reuse` the weights, as they are exact."""
+def resume(separator: Separator, earlier: Earlier, reuse: bool) -> Steps[Evidence | None]:
+    """Pool the rivals that still hold. To `reuse` the weights, prove that they are still exact."""
     study, record = separator.study, earlier.record
     if record.sense != study.sense:
-        return False
+        return None
     old = _earlier_places(study, earlier)
     new = np.full(len(record.cases) + 1, -1)
     new[old] = np.arange(len(study))
@@ -25,32 +27,35 @@ def resume(separator: Separator, earlier: Earlier, reuse: bool) -> bool:
     change, error = (
         _by_name(rows, record.feature_names, study) for rows in (kept.change, kept.error)
     )
-    separator.region.add(Rivals(new[kept.case], change, error, kept.ray))
+    separator.region.add(replace(kept, case=new[kept.case], change=change, error=error))
     if (
         not reuse
         or record.clearance is None
         or set(record.feature_names) != set(study.feature_names)
         or record.allowed != separator.settings.allowed
     ):
-        return False
-    cost = study.sign * _by_name(record.theta[None], record.feature_names, study)[0]
+        return None
+    evidence = separator.begin(
+        study.sign * _by_name(record.theta[None], record.feature_names, study)[0]
+    )
     reproduced = np.append(np.asarray(record.cases.statuses) == "reproduced", False)[old]
-    return _still_exact(separator, cost, record.clearance, np.flatnonzero(reproduced))
+    solvers = np.array([*(record.cases.solvers or [None] * len(record.cases)), None])[old]
+    for solver in set(solvers[reproduced]):
+        evidence.take_as_optimal(np.flatnonzero(reproduced & (solvers == solver)), solver)
+    evidence.jitter, evidence.unique = record.clearance, record.clearance > 0
+    yield MethodResult(evidence)
+    return evidence if _prove_the_rest(separator, evidence) else None
 
 
-def _still_exact(separator: Separator, cost: Vector, jitter: float, proved: Indices) -> bool:
-    separator.take_up(cost)
-    evidence = separator.evidence
-    evidence.keep(proved)
-    evidence.jitter, evidence.unique = jitter, jitter > 0
-    new = ~evidence.settled
-    if any_contender(separator) or broken_limit(separator.region.limits, cost) is not None:
+def _prove_the_rest(separator: Separator, evidence: Evidence) -> bool:
+    region, new = separator.region, ~evidence.settled
+    if any_contender(region, evidence) or broken_limit(region.limits, evidence.cost) is not None:
         return False
-    if not separator.proves_the_rest(jitter or 1.0) or any_contender(separator):
+    if not separator.prove(evidence, evidence.jitter or 1.0) or any_contender(region, evidence):
         return False
     if not evidence.clearance:
-        separator.find_ties(among=new)
-    return not any_contender(separator)
+        find_ties(separator, evidence, among=new)
+    return is_exact(region, evidence)
 
 
 def _earlier_places(study: Study, earlier: Earlier) -> Indices:

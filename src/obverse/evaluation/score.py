@@ -20,8 +20,8 @@ from obverse.core.problem import Problem, columns_of
 from obverse.core.scalars import check_share
 from obverse.core.settings import Earlier, Settings
 from obverse.evaluation.weights import Weights
-from obverse.methods.catalogue import Fitter
-from obverse.methods.partial.alternation import completed
+from obverse.methods.fitter import Fitter
+from obverse.methods.partial.alternation import completed, fit_completed
 from obverse.runtime.workers import Workers, worker_count
 
 
@@ -55,7 +55,7 @@ class HeldOut:
 
 
 def hold_out(
-    run: Fitter,
+    method: Fitter,
     cases: Sequence[Observation],
     settings: Settings,
     overrides_sense: bool,
@@ -70,7 +70,7 @@ def hold_out(
     # An earlier fit may have seen the held-out cases. Half the time is left for the fit of all.
     budget = replace(settings.budget, deadline=(time.monotonic() + settings.budget.deadline) / 2)
     blind = replace(settings, start=None, checkpoint=None, feature_names=names, budget=budget)
-    record = run(seen, blind)
+    record = fit_completed(method, seen, blind)
     if record.stopped_by == "interrupted":
         raise KeyboardInterrupt
     unseen, weights = list(completed(unseen, record)), Weights.of(record, overrides_sense)

@@ -8,21 +8,20 @@ import numpy as np
 from obverse.core.arrays import Indices
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.core.record import FitRecord, Verdict
+from obverse.core.record import FitRecord
 from obverse.core.rivals import Rivals
 from obverse.core.settings import Settings
+from obverse.engine.certificate import cancelling
+from obverse.engine.evidence import MethodResult, Steps
 from obverse.engine.run import run_fit
 from obverse.engine.separator import Separator
 from obverse.methods.cutting_planes import decide
-from obverse.solvers.nearest import shortest_mix
 
 
 def find_conflict(
     record: FitRecord, observations: Sequence[Observation], settings: Settings
 ) -> tuple[str, ...]:
     """Drop one case after another, for as long as the rest still have no exact weights."""
-    if record.verdict == "exact":
-        return ()
     trials = _Trials(record, observations, settings)
     members = next(
         (found for found in map(trials.culprits, _parts(record)) if found is not None), None
@@ -65,12 +64,16 @@ class _Trials:
         known = self._known[np.isin(self._known.case, cases)]
         blamed = cases
 
-        def search(separator: Separator) -> Verdict:
+        def search(separator: Separator) -> Steps[MethodResult]:
             nonlocal blamed
-            separator.region.add(replace(known, case=np.searchsorted(cases, known.case)))
-            if (verdict := decide(separator)) != "exact":
-                blamed = cases[_cancelling(separator)]
-            return verdict
+            region = separator.region
+            region.add(replace(known, case=np.searchsorted(cases, known.case)))
+            result, _ = yield from decide(separator)
+            if result.refutation is not None:
+                rivals = region.pool.rivals
+                places = np.unique(rivals.case[cancelling(region, rivals)[1][: len(rivals)] > 0])
+                blamed = cases[places] if len(places) else cases
+            return result
 
         part = [self._observations[case] for case in cases.tolist()]
         record = run_fit(part, self._settings, "centre", search)
@@ -86,19 +89,3 @@ class _Trials:
         # Rivals cancel only up to rounding, so the fewer cases get a fit of their own.
         fewer = self.culprits(blamed) if len(blamed) < len(cases) else None
         return cases if fewer is None else fewer
-
-
-def _cancelling(separator: Separator) -> Indices:
-    """Return the cases of rivals that cancel out, so that no weights beat them all (Gordan)."""
-    region, everyone = separator.region, np.arange(len(separator.study))
-    space, rivals = region.space, region.pool.rivals
-    limits = np.vstack([space.project(region.limits), space.sign_rows()])
-    rows = np.vstack([space.project(rivals.change), limits])
-    rows /= np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-300)
-    points = np.arange(len(rows)) < len(rivals)
-    points[-1:] |= space.has_fixed
-    if not len(rivals):
-        return everyone
-    shares = shortest_mix(rows[points], rows[~points])
-    cases = np.unique(rivals.case[shares[: len(rivals)] > 0])
-    return cases if len(cases) else everyone

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from obverse.core.arrays import Matrix, Vector
+from obverse.core.arrays import Matrix, Vector, unit_rows
 from obverse.core.challenge import Query
 from obverse.core.errors import InputError
 from obverse.core.rivals import Rivals
 from obverse.engine.cone import Cone
-from obverse.engine.separator import Separator, Stop
+from obverse.engine.evidence import Stop
+from obverse.engine.separator import Separator
 from obverse.insight.frame import Frame
 
 # How far a point on the edge is moved towards the fit's weights to be tested. A wider step is
@@ -53,7 +54,7 @@ class Consistent:
 
     def add(self, rivals: Rivals) -> None:
         rows, noise = self.frame.space.rows(rivals)
-        self._changes = np.vstack([self._changes, _unit(rows)])
+        self._changes = np.vstack([self._changes, unit_rows(rows)])
         self.add_rows(self._reduced(rows, noise))
 
     def add_rows(self, rows: Matrix) -> None:
@@ -80,8 +81,7 @@ class Consistent:
                 rows = self.reduced(limits[broken])
                 self.add_rows(rows[np.argsort(rows @ x)[: 2 * len(x)]])
             else:
-                self.separator.take_up(cost)
-                holds = self.separator.proves_the_rest(_PRECISION)
+                holds = self.separator.prove(self.separator.begin(cost), _PRECISION)
                 pool = self.separator.region.pool
                 self.add(pool.rivals[self._pooled :])
                 self._pooled = len(pool)
@@ -104,8 +104,4 @@ class Consistent:
         return self._reduced(self.frame.space.project(changes), np.zeros(len(changes)))
 
     def _reduced(self, rows: Matrix, noise: Vector) -> Matrix:
-        return _unit(rows[~self._cone.ties(rows, noise)] @ self.basis)
-
-
-def _unit(rows: Matrix) -> Matrix:
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-300)
+        return unit_rows(rows[~self._cone.ties(rows, noise)] @ self.basis)

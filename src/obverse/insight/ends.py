@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from obverse.core.arrays import Vector
-from obverse.engine.separator import Stop
+from obverse.engine.evidence import Stop
 from obverse.insight.consistent import Consistent
 from obverse.solvers.cone_program import ConeProgram
 

@@ -18,11 +18,7 @@ class Frame:
     """
 
     def __init__(self, record: FitRecord) -> None:
-        if record.verdict == "stopped":
-            raise InputError(
-                "This fit stopped before it had a verdict, so it cannot say what the data "
-                "determine. Finish it first, with start= or --resume."
-            )
+        require_verdict(record)
         self.record, self.names, self.sign = record, record.feature_names, sign_of(record.sense)
         sizes = record.scales
         self.space = space = Space(self.names, record.allowed, sizes, self.sign)
@@ -56,3 +52,17 @@ class Frame:
         for name, value in self.record.allowed.fixed.items():
             theta[:, self.names.index(name)] = value
         return theta + 0.0
+
+
+def require_verdict(record: FitRecord) -> None:
+    if record.stopped_by == "edited":
+        raise InputError(
+            "This fit's weights were edited, so it cannot say what the data determine. "
+            "Fit again, with fixed= or --fix for the weights that you want."
+        )
+    if record.verdict == "stopped":
+        advice = record.cause or "Finish it first, with start= or --resume."
+        raise InputError(
+            "This fit stopped before it had a verdict, so it cannot say what the data "
+            f"determine. {advice}"
+        )

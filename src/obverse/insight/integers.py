@@ -9,8 +9,10 @@ from obverse.core.arrays import Matrix, Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.record import FitRecord
-from obverse.engine.separator import Separator, Stop
-from obverse.engine.verdict import any_contender, is_exact
+from obverse.engine.evidence import Stop
+from obverse.engine.separator import Separator
+from obverse.engine.ties import prove_unique
+from obverse.engine.verdict import any_contender
 from obverse.solvers import highs
 from obverse.solvers.model import Constraints, SolveOptions
 
@@ -33,8 +35,12 @@ def least_integers(record: FitRecord, separator: Separator) -> Vector:
         separator.check_clock()
         known = len(region.pool)
         theta, searching = _proposal(record, separator, searching)
-        separator.take_up(sign * theta / np.abs(theta).max())
-        if not any_contender(separator) and separator.proves_the_rest(1.0) and is_exact(separator):
+        evidence = separator.begin(sign * theta / np.abs(theta).max())
+        if (
+            not any_contender(region, evidence)
+            and separator.prove(evidence, 1.0)
+            and prove_unique(separator, evidence)
+        ):
             return theta
         if len(region.pool) == known:
             raise Stop("too_fine")

@@ -12,8 +12,9 @@ from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.record import FitRecord
 from obverse.core.settings import Settings
+from obverse.engine.evidence import Stop
 from obverse.engine.run import opened
-from obverse.engine.separator import Separator, Stop
+from obverse.engine.separator import Separator
 from obverse.insight.consistent import Consistent
 from obverse.insight.frame import Frame
 from obverse.insight.posterior import Posterior
@@ -46,7 +47,7 @@ def reopened(
             yield separator
         except Stop as stop:
             reason = _STOPS.get(stop.reason, "the solver gave no proof")
-            raise InputError(f"There is no answer, as {reason}.") from None
+            raise InputError(f"There is no answer, as {reason}. {stop.cause}".rstrip()) from None
 
 
 class Plausible:

@@ -8,6 +8,7 @@ import numpy as np
 from obverse.core.arrays import Matrix, Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
+from obverse.engine.evidence import finish
 from obverse.engine.separator import Separator
 from obverse.insight.frame import Frame
 from obverse.methods.estimation.allowed_cone import AllowedCone
@@ -133,5 +134,5 @@ def _sets(frame: Frame, separator: Separator | None) -> RivalSets:
         # The fit kept only some of its rivals, so look for the others again.
         estimation = Estimation(separator, MixtureLoss, frame.space)
         estimation.table = table
-        estimation.grow()
+        finish(estimation.grow())
     return table.sets

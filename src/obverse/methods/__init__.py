@@ -1,4 +1,4 @@
-"""The rival pool, the centre, and one module for each way to fit."""
+"""One module or folder for each way to fit."""
 
 import lazy_loader
 

@@ -1,61 +1,41 @@
 """The ways to fit, by name."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
-from functools import partial
+from dataclasses import fields, replace
+from typing import Any
 
 from obverse import methods
 from obverse.core.errors import InputError, did_you_mean
-from obverse.core.observation import Observation
-from obverse.core.record import FitRecord
-from obverse.core.settings import Settings
-from obverse.methods.cutting_planes import fit_centre
-from obverse.methods.paper.method import Method
+from obverse.methods.fitter import Fitter
 
-Fitter = Callable[[Iterable[Observation], Settings], FitRecord]
-
-
-def _fit_loss(name: str, observations: Iterable[Observation], settings: Settings) -> FitRecord:
-    from obverse.methods.named_losses import fit_loss
-
-    return fit_loss(observations, settings, name)
-
-
-_DIRECT: dict[str, Fitter] = {
-    "auto": fit_centre,
-    "centre": fit_centre,
-    **{name: partial(_fit_loss, name) for name in ("logit", "suboptimality", "max-margin")},
-}
 # Each is imported only if it is asked for.
-_ITERATIVE = {
-    name.lower(): name
-    for name in ("Psgd", "Upa", "Rpa", "Mwu", "Ons", "MetaGrad", "Ellipsoid", "Centroid")
+_CLASSES = {
+    "auto": "CuttingPlanes",
+    "centre": "CuttingPlanes",
+    "logit": "Logit",
+    "suboptimality": "Suboptimality",
+    "max-margin": "MaxMargin",
+    **{
+        name.lower(): name
+        for name in ("Psgd", "Upa", "Rpa", "Mwu", "Ons", "MetaGrad", "Ellipsoid", "Centroid")
+    },
+}
+_REFUSALS = {
+    "max_iterations": "takes no limit on iterations. Give it a time limit",
+    "nearest": "cannot seek the nearest weights. Use the default",
+    "within": "cannot keep the decisions within a share of optimal. Use the default",
 }
 
 
-def fitter(method: str | Method, max_iterations: int | None) -> Fitter:
-    """Check the `method=` and `max_iterations=` arguments of a fit."""
-    if isinstance(method, str) and method in _DIRECT:
-        if max_iterations is not None:
-            raise InputError(
-                f"The method '{method}' takes no limit on iterations. Give it a time limit."
-            )
-        return _DIRECT[method]
-    from obverse.methods.paper.algorithm import fit_iteratively
-
-    chosen = paper_method(method)
-    if max_iterations is not None:
-        chosen = replace(chosen, max_iterations=max_iterations)
-    return partial(fit_iteratively, method=chosen)
-
-
-def paper_method(name: str | Method) -> Method:
-    if isinstance(name, Method):
-        return name
-    if not isinstance(name, str):
-        raise InputError(f"The method must be a name or an object such as Psgd(), not {name!r}.")
-    if name not in _ITERATIVE:
-        known = [*_DIRECT, *_ITERATIVE]
-        hint = did_you_mean(name, known)
-        raise InputError(f"The method must be one of {', '.join(known)}, not {name!r}.{hint}")
-    return getattr(methods, _ITERATIVE[name])()
+def configured(method: str | Fitter, **shorthand: Any) -> Fitter:
+    """Check the `method=` of a fit, and set those of its fields that were given as keywords."""
+    if isinstance(method, str):
+        if method not in _CLASSES:
+            known, hint = ", ".join(_CLASSES), did_you_mean(method, _CLASSES)
+            raise InputError(f"The method must be one of {known}, not {method!r}.{hint}")
+        method = getattr(methods, _CLASSES[method])()
+    if not isinstance(method, Fitter):
+        raise InputError(f"The method must be a name or an object such as Psgd(), not {method!r}.")
+    given = {key: value for key, value in shorthand.items() if value is not None}
+    for key in sorted(given.keys() - {field.name for field in fields(method)}):
+        raise InputError(f"The method '{method.name}' {_REFUSALS[key]}.")
+    return replace(method, **given) if given else method

@@ -5,100 +5,135 @@ rival is a linear cut on the weights. Move to the centre of the weights that sur
 and stop when one pass over the observations finds no more.
 """
 
-from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from obverse.core.challenge import Outcome, Query
-from obverse.core.observation import Observation
-from obverse.core.record import FitRecord, Verdict
-from obverse.core.settings import Settings
-from obverse.engine import rational as exact
+from obverse.core.errors import InputError
+from obverse.engine import rational
+from obverse.engine.evidence import Evidence, MethodResult, Steps, Stop
 from obverse.engine.nearest import Nearest
-from obverse.engine.run import run_fit
-from obverse.engine.separator import Separator, Stop
-from obverse.engine.verdict import is_exact
+from obverse.engine.separator import Separator
+from obverse.engine.ties import find_loser, find_trial_ties, prove_unique
 from obverse.engine.warm_start import resume
+from obverse.methods.fitter import EstimatingFitter
 
 _SIZE_PROBES = 4
 
 
-def fit_centre(observations: Iterable[Observation], settings: Settings) -> FitRecord:
-    return run_fit(observations, settings, "centre", _search)
+@dataclass(frozen=True, kw_only=True)
+class CuttingPlanes(EstimatingFitter):
+    """The default: cutting planes at the analytic centre, and an estimate if no weights are exact.
+
+    Parameters
+    ----------
+    nearest
+        Whether to return, of the weights that fit, the nearest to `today`.
+    within
+        The share, such as 0.02, within which the decisions are known to be optimal.
+    """
+
+    nearest: bool = False
+
+    name = "centre"
+
+    def search(self, separator: Separator) -> Steps[MethodResult]:
+        today, settings = None, separator.settings
+        if self.nearest:
+            if settings.today is None:
+                raise InputError("nearest needs today's weights: give today= (--today NAME=VALUE).")
+            today = Nearest(separator.region, separator.study.feature_names, settings)
+        result, is_tied = yield from _cut_or_sharpen(separator, today)
+        if result.refutation is None:
+            return result
+        from obverse.methods.estimation.default import estimate
+
+        return replace((yield from estimate(separator, result, is_tied, self.within)), today=today)
 
 
-def _search(separator: Separator) -> Verdict:
+# The last weights tried, and whether they make every decision optimal although none are exact.
+Decision = tuple[MethodResult, bool]
+
+
+def _cut_or_sharpen(separator: Separator, today: Nearest | None) -> Steps[Decision]:
     try:
-        verdict = decide(separator, reuse=separator.settings.nearest is None)
+        return (yield from decide(separator, today, reuse=today is None))
     except Stop as stop:
-        if (
-            stop.reason not in ("solve_limit", "unproved")
-            or separator.evidence.settled.mean() > 0.5
-        ):
+        if stop.reason not in ("solve_limit", "unproved") or stop.proved > len(separator.study) / 2:
             raise
-        from obverse.methods.estimation.default import sharpen
+    from obverse.methods.estimation.default import sharpen
 
-        sharpen(separator)
-        verdict = _cut(separator)
-    if verdict == "exact":
-        return verdict
-    from obverse.methods.estimation.default import estimate
-
-    return estimate(separator, verdict)
+    sharpen(separator)
+    return (yield from _cut(separator, today))
 
 
-def decide(separator: Separator, reuse: bool = False) -> Verdict:
-    """Find whether any weights are exact, or else optimal, and leave such weights as the evidence.
+def decide(
+    separator: Separator, today: Nearest | None = None, reuse: bool = False
+) -> Steps[Decision]:
+    """Find weights that are exact, or else optimal, or else that there are none.
 
     With `reuse`, the weights of an earlier fit serve if they are still exact.
     """
-    whole, start = exact.applies(separator), separator.settings.start
-    if start and resume(separator, start, reuse) and (not whole or exact.confirms(separator)):
-        return "exact"
-    if separator.settings.nearest is not None and (today := Nearest(separator)).is_allowed:
-        separator.take_up(today.cost)
-        if separator.proves_the_rest(1.0) and is_exact(separator):
-            return "exact"
+    whole, start = rational.applies(separator), separator.settings.start
+    kept = start and (yield from resume(separator, start, reuse))
+    if kept and (not whole or rational.confirms(separator.study, kept.cost)):
+        return MethodResult(kept), False
+    if today is not None and today.is_allowed:
+        evidence = separator.begin(today.cost)
+        yield (result := MethodResult(evidence, today=today))
+        if separator.prove(evidence, 1.0) and prove_unique(separator, evidence):
+            return result, False
     _probe_unknown_sizes(separator)
-    return _cut_in_rationals(separator) if whole else _cut(separator)
+    return (yield from (_cut_in_rationals if whole else _cut)(separator, today))
 
 
-def _cut(separator: Separator) -> Verdict:
-    region = separator.region
-    today = None if separator.settings.nearest is None else Nearest(separator)
+def _cut(separator: Separator, today: Nearest | None) -> Steps[Decision]:
+    region, result = separator.region, None
     while (trial := region.trial(separator.rng)) is not None:
         trial = trial if today is None else today.steer(trial)
-        if not (separator.upholds(trial) and separator.leaves_no_tie_hidden(trial)):
+        evidence = separator.begin_trial(trial)
+        yield (result := MethodResult(evidence, today=today))
+        if not (
+            separator.prove(evidence, trial.width) and find_trial_ties(separator, evidence, trial)
+        ):
             continue
         if region.ties(region.pool.rivals).any():
-            return "tied" if separator.tells_decisions_apart() else "inconsistent"
+            return replace(result, refutation="rivals"), find_loser(separator, evidence)
         if not len(region.pool) and not separator.settings.allowed.nonnegative:
             # The first guess fitted. One rival will show which features matter.
             with suppress(Stop):
-                separator.tells_decisions_apart()
-        return "exact"
-    return "inconsistent"
+                find_loser(separator, evidence)
+        return result, False
+    return replace(result or _untried(separator), refutation="rivals"), False
 
 
-def _cut_in_rationals(separator: Separator) -> Verdict:
+def _untried(separator: Separator) -> MethodResult:
+    space = separator.region.space
+    return MethodResult(Evidence(space.cost(np.ones(space.dimension)), len(separator.study)))
+
+
+def _cut_in_rationals(separator: Separator, today: Nearest | None) -> Steps[Decision]:
     """Let floats do the work, and exact arithmetic check whether any weights are exact."""
-    verdict: Verdict = "stopped"
+    study, decision = separator.study, None
     try:
-        verdict = _cut(separator)
+        decision = yield from _cut(separator, today)
     except Stop as stop:
         if stop.reason != "too_fine":
             raise
-    if verdict == "exact" and exact.confirms(separator):
-        return verdict
-    if len(separator.study.feature_names) <= exact.MAX_FEATURES and exact.finds_exact_weights(
-        separator
+    if decision and decision[0].refutation is None:
+        if rational.confirms(study, decision[0].evidence.cost):
+            return decision
+        decision = None
+    if len(study.feature_names) <= rational.MAX_FEATURES and (
+        evidence := rational.find_exact_weights(separator)
     ):
-        return "exact"
-    if verdict in ("exact", "stopped"):
+        return MethodResult(evidence, today=today), False
+    if decision is None:
         raise Stop("too_fine")
-    return verdict
+    return decision
 
 
 def _probe_unknown_sizes(separator: Separator) -> None:
@@ -114,7 +149,11 @@ def _probe_unknown_sizes(separator: Separator) -> None:
             theta[unknown] = 0.0
         query = Query(study.sign * theta, study.efforts - 1)
         cases = np.arange(min(len(study), _SIZE_PROBES) if theta.any() else 0)
-        list(separator.challenge(cases, query, partial(_changes, feature)))
+        list(
+            separator.challenge(
+                Evidence(query.cost, len(study)), cases, query, partial(_changes, feature)
+            )
+        )
 
 
 def _changes(feature: int, outcome: Outcome) -> bool:

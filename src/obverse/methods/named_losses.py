@@ -1,58 +1,76 @@
 """The losses that a user asks for by name, whatever the data."""
 
-from collections.abc import Iterable
-from functools import partial
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
-from obverse.core.errors import InputError
-from obverse.core.observation import Observation
-from obverse.core.record import FitRecord, Verdict
-from obverse.core.settings import Settings
-from obverse.engine.run import run_fit
-from obverse.engine.separator import Separator, Stop
-from obverse.engine.verdict import any_beaten, verdict_on
-from obverse.methods.cutting_planes import decide
-from obverse.methods.estimation.default import settled
+from obverse.engine.evidence import MethodResult, Steps, Stop, finish
+from obverse.engine.separator import Separator
+from obverse.engine.ties import examine
+from obverse.engine.verdict import any_beaten
+from obverse.methods.cutting_planes import Decision, decide
+from obverse.methods.estimation.default import grown
 from obverse.methods.estimation.losses import LogitLoss, Loss, MaxMarginLoss, SuboptimalityLoss
+from obverse.methods.fitter import EstimatingFitter
 
-_LOSSES = {loss.name: loss for loss in (LogitLoss, SuboptimalityLoss, MaxMarginLoss)}
 _MOST_PASSES = 20
 
 
-def fit_loss(observations: Iterable[Observation], settings: Settings, name: str) -> FitRecord:
-    if settings.nearest is not None:
-        raise InputError(f"The method '{name}' cannot seek the nearest weights. Use the default.")
-    return run_fit(observations, settings, name, partial(_search, loss=_LOSSES[name]))
+class _LossFitter(EstimatingFitter):
+    loss: ClassVar[type[Loss]]
+
+    def search(self, separator: Separator) -> Steps[MethodResult]:
+        region, is_listed = separator.region, separator.study.is_listed.all()
+        decision = None if is_listed else _decide_aside(separator)
+        estimation = yield from grown(separator, self.loss, self.within)
+        result = yield from estimation.settle()
+        if is_listed and estimation.shows_a_conflict():
+            estimation.rule_out_ties(result.evidence)
+            return replace(result, refutation="likelihood")
+        if is_listed:
+            decision = _decide_aside(separator)
+        elif decision and decision[0].refutation is None:
+            # Some weights are exact, so a decision may lose only for want of its rival in the loss.
+            for _ in range(_MOST_PASSES):
+                known = len(estimation.sets.rows)
+                if any_beaten(region, result.evidence):
+                    result = yield from estimation.settle()
+                if known == len(estimation.sets.rows):
+                    break
+        refuted, is_tied = (decision[0].refutation, decision[1]) if decision else (None, False)
+        if refuted and (not is_tied or any_beaten(region, result.evidence)):
+            estimation.rule_out_ties(result.evidence)
+            return replace(result, refutation=refuted)
+        return replace(result, refutation=examine(separator, result.evidence).refutation)
 
 
-def _search(separator: Separator, loss: type[Loss]) -> Verdict:
-    if separator.study.is_listed.all():
-        estimation = settled(separator, loss)
-        possible = "inconsistent" if estimation.proves_a_conflict() else _best_possible(separator)
-    else:
-        possible = _best_possible(separator)
-        estimation = settled(separator, loss)
-        # Where some weights are exact, a decision may lose only for want of its rival in the loss.
-        for _ in range(_MOST_PASSES * (possible == "exact")):
-            known = len(estimation.sets.rows)
-            if any_beaten(separator):
-                estimation.settle()
-            if known == len(estimation.sets.rows):
-                break
-    if possible == "inconsistent" or (possible == "tied" and any_beaten(separator)):
-        estimation.rule_out_ties()
-        return "inconsistent"
-    return verdict_on(separator)
+@dataclass(frozen=True, kw_only=True)
+class Logit(_LossFitter):
+    """Maximum likelihood for the multinomial logit, with standard errors."""
+
+    name, loss = LogitLoss.name, LogitLoss
 
 
-def _best_possible(separator: Separator) -> Verdict:
-    """Return the verdict that the default method's cuts reach, and leave the evidence as it was."""
-    evidence = separator.evidence
+@dataclass(frozen=True, kw_only=True)
+class Suboptimality(_LossFitter):
+    """The least total by which the decisions fall short of optimal."""
+
+    name, loss = SuboptimalityLoss.name, SuboptimalityLoss
+
+
+@dataclass(frozen=True, kw_only=True)
+class MaxMargin(_LossFitter):
+    """The structured SVM: each rival should lose by its distance from the observed decision."""
+
+    name, loss = MaxMarginLoss.name, MaxMarginLoss
+
+
+def _decide_aside(separator: Separator) -> Decision | None:
+    """Return what cutting planes find, unless they stop. Their weights are not this method's."""
     try:
-        verdict = decide(separator)
+        decision = finish(decide(separator))
     except Stop as stop:
         if stop.reason == "time_limit":
             raise
-        verdict = "stopped"
-    separator.evidence = evidence
+        decision = None
     separator.region.reopen()
-    return verdict
+    return decision

@@ -15,9 +15,10 @@ from gurobipy import GRB
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
+from obverse.core.tolerances import FEASIBILITY
 from obverse.modelling.native import NativeProblem, NativeResult, Request, broken
 from obverse.problems.milp import BaseMilp
-from obverse.problems.milp.points import SOLVER_SLACK, MilpPlan, tidied
+from obverse.problems.milp.points import MilpPlan, tidied
 from obverse.problems.milp.solve import ScaledObjective, leak
 from obverse.runtime.watchdog import interrupting
 from obverse.solvers.gurobi import environment
@@ -72,7 +73,7 @@ class GurobiProblem(NativeProblem):
             whole = self.linear.integer[: self._count]
             model.setAttr("VType", variables, np.where(whole, "I", "C").tolist())
             # A decision is taken as it is if it can be, and else within its rounding.
-            for reach, tolerance in ((0, 1e-9), (uncertainty, 1e-9), (uncertainty, SOLVER_SLACK)):
+            for reach, tolerance in ((0, 1e-9), (uncertainty, 1e-9), (uncertainty, FEASIBILITY)):
                 model.Params.FeasibilityTol = tolerance
                 self._confine(model, x - reach, x + reach)
                 model.optimize()

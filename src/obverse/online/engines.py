@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, Self, cast
 
 import numpy as np
@@ -15,6 +15,9 @@ from obverse.methods.paper.method import Method
 from obverse.methods.streaming.window import Setup, Solve, Window
 
 State = dict[str, np.ndarray]
+
+# A learner gives no verdict, so it need not keep which rivals are marginal.
+_RIVALS = ("case", "change", "error", "ray")
 
 
 class Pooled:
@@ -42,7 +45,7 @@ class Pooled:
         return Pooled(self._setup, self._window.updated(self._setup, now, known, solve, weight))
 
     def state(self) -> State:
-        held = vars(self._window) | vars_of(self._window.rivals)
+        held = vars(self._window) | {key: getattr(self._window.rivals, key) for key in _RIVALS}
         return {
             key: np.array(value)
             for key, value in held.items()
@@ -54,7 +57,8 @@ class Pooled:
             len(self._setup.names),
             {k: v if v.ndim else v.item() for k, v in state.items()},
         )
-        rivals = Rivals(*(plain.pop(field.name) for field in fields(Rivals)))
+        case, change, error, ray = map(plain.pop, _RIVALS)
+        rivals = Rivals(case, change, error, ray, np.full(len(case), -1))
         window = Window(rivals=rivals, **cast(dict[str, Any], plain))
         tables = (
             window.cost[None],
@@ -64,7 +68,7 @@ class Pooled:
             rivals.change,
             rivals.error,
         )
-        lengths = {len(column) for column in vars_of(rivals).values()}
+        lengths = set(map(len, (case, change, error, ray)))
         if (
             {table.shape[1:] for table in tables} != {(size,)}
             or window.weighted.shape[1:] != (2,)
@@ -114,7 +118,3 @@ class Stepped:
         if (theta := twin._rule.update(-self._sign * change)).any():
             twin._theta = theta.copy()
         return twin
-
-
-def vars_of(instance: Any) -> dict[str, Any]:
-    return {field.name: getattr(instance, field.name) for field in fields(instance)}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import partial
 from typing import Any
 
@@ -24,10 +24,12 @@ from obverse.evaluation.predict import decided, respond
 from obverse.formats.features.rules import Reading
 from obverse.formats.files import FilePath, as_path
 from obverse.formats.saved.learner_file import read_learner, write_learner
-from obverse.methods.catalogue import paper_method
+from obverse.methods.catalogue import configured
+from obverse.methods.cutting_planes import CuttingPlanes
+from obverse.methods.fitter import Fitter
 from obverse.methods.paper.method import Method
 from obverse.methods.streaming.window import Setup
-from obverse.online.engines import Pooled, Stepped, vars_of
+from obverse.online.engines import Pooled, Stepped
 from obverse.reporting.prediction import Prediction
 from obverse.studies.new_files import problem_to_solve
 
@@ -66,7 +68,7 @@ class Learner:
         fixed: Mapping[str, float] | None = None,
         feature_names: Iterable[str] | None = None,
         sense: str | None = None,
-        method: str | Method = "auto",
+        method: str | Fitter = "auto",
         start: Fit | FilePath | None = None,
         memory: int = 500,
         probes: int = 4,
@@ -74,7 +76,7 @@ class Learner:
         solve_limit: float | None = None,
     ) -> None:
         fit = None if start is None else as_fit(start)
-        self._method = None if method in ("auto", "centre") else paper_method(method)
+        self._method = _update_rule(method)
         self._allowed = Allowed.of("any" if allowed is None else allowed, fixed)
         self._reading = Reading() if fit is None else Reading(fit.reading.rules)
         if fit is not None:
@@ -199,7 +201,9 @@ class Learner:
             allowed=["nonnegative" if allowed.nonnegative else "any", *allowed.rules],
             fixed=dict(allowed.fixed),
             method="auto" if method is None else method.name,
-            options={} if method is None else vars_of(method),
+            options={}
+            if method is None
+            else {f.name: getattr(method, f.name) for f in fields(method)},
             **dict(zip(("memory", "probes", "seed"), self._numbers, strict=True)),
             rounds=self.rounds,
             mistakes=self.mistakes,
@@ -218,9 +222,7 @@ class Learner:
                 fixed=saved.fixed,
                 feature_names=saved.features,
                 sense=saved.sense,
-                method=method
-                if method == "auto"
-                else replace(paper_method(method), **saved.options),
+                method=method if method == "auto" else replace(configured(method), **saved.options),
                 memory=saved.memory,
                 probes=saved.probes,
                 seed=saved.seed,
@@ -286,3 +288,13 @@ class Learner:
             rows[0, columns] = response.ray
             engine = engine.limited(rows, self.rounds)
         return engine, response
+
+
+def _update_rule(method: str | Fitter) -> Method | None:
+    """Return one of the paper's methods, or None for the default."""
+    chosen = configured(method)
+    if isinstance(chosen, Method):
+        return chosen
+    if not isinstance(chosen, CuttingPlanes):
+        raise InputError(f"A learner takes the default or a paper's method, not '{chosen.name}'.")
+    return None

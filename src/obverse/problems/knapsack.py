@@ -8,10 +8,9 @@ import numpy as np
 from obverse.core.arrays import Vector, as_amounts, as_indices, as_vector, share_apart
 from obverse.core.errors import InputError
 from obverse.core.plan import Plan
+from obverse.core.tolerances import OVERFILL
 from obverse.problems.elements import Elementwise
 
-# Sizes such as 0.1 and 0.2 must fit a capacity of 0.3.
-_OVERFILL = 1e-13
 _MOST_COPIES = 2**52
 
 
@@ -36,7 +35,7 @@ class Knapsack(Elementwise):
         self.sizes = as_amounts(sizes, None, "The sizes")
         self.capacity = float(as_amounts(capacity, 1, "The capacity")[0])
         self.upper = np.floor(as_amounts(upper, len(self.sizes), "upper", infinite=True))
-        room = self.capacity * (1 + _OVERFILL)
+        room = self.capacity * (1 + OVERFILL)
         fitting = np.divide(
             room, self.sizes, np.full_like(self.sizes, np.inf), where=self.sizes > 0
         )
@@ -55,7 +54,7 @@ class Knapsack(Elementwise):
         counts = np.where(np.abs(counts - whole) <= 1e-6, whole, counts)
         limits = np.minimum(self.upper, _MOST_COPIES).astype(np.intp) + 1
         packed = as_indices(counts, limits, "The decision's counts")
-        if (size := packed @ self.sizes) > self.extent * (1 + _OVERFILL / 10):
+        if (size := packed @ self.sizes) > self.extent * (1 + OVERFILL / 10):
             raise InputError(
                 f"The decision packs a size of {size:.12g}, but the capacity is "
                 f"{self.capacity:.12g}."

@@ -11,6 +11,7 @@ from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.plan import Plan, Response, as_sense
 from obverse.core.problem import Problem
+from obverse.core.tolerances import ORACLE_FEATURES
 
 
 class Oracle(Problem):
@@ -38,7 +39,7 @@ class Oracle(Problem):
         feature_names: Iterable[str] | None = None,
         sense: str = "min",
         exact: bool = True,
-        tolerance: float = 1e-11,
+        tolerance: float = ORACLE_FEATURES,
     ) -> None:
         if not callable(solve):
             raise InputError(f"An Oracle needs a function, not {type(solve).__name__}.")

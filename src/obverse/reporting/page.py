@@ -68,6 +68,8 @@ def _headline(record: FitRecord, counts: Counter[Any]) -> str:
         return "These weights explain every decision, but with ties"
     if record.verdict == "inconsistent":
         return f"The best estimate reproduces {share}"
+    if record.stopped_by == "edited":
+        return "These weights were edited, and nothing is proved about them"
     return f"The fit stopped early, with {share} proved"
 
 

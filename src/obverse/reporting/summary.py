@@ -1,6 +1,7 @@
 """Results as text that a person reads at a glance, however large the study."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from heapq import nlargest
 from textwrap import wrap
@@ -10,6 +11,7 @@ import numpy as np
 
 from obverse.core.arrays import Vector
 from obverse.core.record import Case, Cases, Estimate, FitRecord
+from obverse.core.solver import TITLES
 from obverse.core.words import counted, listed
 
 MOST_ROWS = 20
@@ -40,12 +42,18 @@ _STOP_REASONS = {
     "interrupted": "The fit was interrupted.",
     "unproved": "The solver gave no proof.",
     "too_fine": "The numbers are too fine for the solver to prove.",
+    "edited": "The weights were edited after the fit was saved, so nothing is proved about them.",
 }
 
 
 def describe_fit(record: FitRecord) -> str:
     return paragraphs(
-        [f"Verdict: {record.verdict}", meaning_of(record), work_of(record)],
+        [
+            f"Verdict: {record.verdict}",
+            *wrap(meaning_of(record), 100, break_on_hyphens=False),
+            work_of(record),
+            *solver_lines(record.cases),
+        ],
         local_lines(record),
         _weight_lines(record),
         estimate_lines(record),
@@ -56,11 +64,13 @@ def describe_fit(record: FitRecord) -> str:
 
 def meaning_of(record: FitRecord) -> str:
     meaning = _MEANINGS[record.verdict].format(reason=_STOP_REASONS[record.stopped_by])
+    if record.stopped_by == "edited":
+        meaning = _STOP_REASONS["edited"]
     if record.verdict == "exact" and not record.solves and record.rivals:
         meaning = "Under these weights every decision beats all its rivals. That needed no solver."
     if record.local and record.stopped_by == "iteration_limit":
         meaning = "No weights were found that reproduce every decision. These are the best found."
-    return meaning
+    return f"{meaning} {record.cause}".rstrip()
 
 
 def work_of(record: FitRecord) -> str:
@@ -70,6 +80,13 @@ def work_of(record: FitRecord) -> str:
         f"{counted(len(record.cases), 'case')}, {steps}{counted(record.solves, 'solve')}, "
         f"{counted(len(record.rivals), 'rival')}, {record.seconds:.1f} s"
     )
+
+
+def solver_lines(cases: Cases) -> list[str]:
+    """Say which solvers made the proofs, unless the problems have their own."""
+    counts = Counter(cases.solvers or ())
+    named = [f"{TITLES[name]} ({n:,})" for name, n in counts.most_common() if name in TITLES]
+    return [f"Solved by {' and '.join(named)}"] * bool(named)
 
 
 def local_lines(record: FitRecord) -> list[str]:
@@ -225,6 +242,7 @@ def fit_dict(record: FitRecord, holdout: dict[str, Any] | None) -> dict[str, Any
         "weights": by_name(record.theta.tolist()),
         "solves": int(record.solves),
         "stopped_by": record.stopped_by,
+        "cause": record.cause or None,
         "sense": record.sense,
         "anchor": record.anchor,
         "idle": list(record.idle),
@@ -253,6 +271,7 @@ def case_dicts(cases: Cases, feature_names: Sequence[str]) -> list[dict[str, Any
             "status": case.status,
             "gap": finite(case.gap),
             "rival": changes(case.rival, feature_names) or None,
+            "solver": case.solver,
         }
         | ({} if case.outlier is None else {"outlier": case.outlier})
         for case in cases

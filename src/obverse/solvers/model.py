@@ -10,9 +10,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from obverse.core.arrays import Mask, Vector
+from obverse.core.tolerances import OBJECTIVE_TOLERANCE
 
-# A solver takes a point to be no better than its incumbent if it gains less than this.
-OBJECTIVE_TOLERANCE = 1e-6
 _ITERATIONS_PER_NODE = 10
 
 

@@ -17,7 +17,7 @@ from obverse.core.arrays import Matrix, Vector
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.settings import Settings
-from obverse.methods.cutting_planes import fit_centre
+from obverse.methods.cutting_planes import CuttingPlanes
 from obverse.theory.cases import TheoryStudy, Unproved
 from obverse.theory.runner_up import runners_up
 from obverse.theory.vertices import Leads
@@ -89,7 +89,9 @@ class MarginSearch:
             elif best.lower > 0:
                 self._raise_lower(best.lower, best.theta)
             return
-        fit = fit_centre(self.cases.observations, Settings(self.allowed, self.cases.budget))
+        fit = CuttingPlanes().fit(
+            self.cases.observations, Settings(self.allowed, self.cases.budget)
+        )
         if fit.stopped_by == "interrupted":
             raise KeyboardInterrupt
         if fit.verdict in ("tied", "inconsistent"):

@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 
 import obverse as ov
 from obverse.cli import main
-from obverse.methods import Method, Mwu, Psgd, Rule
-from obverse.methods import named_losses as losses
+from obverse.methods import Method, Mwu, Psgd, Rule, losses
 
 SETS = {"psgd": 2, "upa": 1, "rpa": 2, "mwu": 1, "ons": 2, "metagrad": 2}
 PAIRS = [(name, allowed) for name, n in SETS.items() for allowed in ("nonnegative", "any")[:n]]

@@ -15,6 +15,7 @@ from obverse.core.errors import InputError
 from obverse.core.plan import Sense
 from obverse.core.record import Cases, CaseStatus, Estimate, FitRecord, History, StopReason, Verdict
 from obverse.core.rivals import Rivals
+from obverse.engine.verdict import after_edit, is_borne_out
 from obverse.formats.features.rules import FeatureRule, Reading
 from obverse.formats.files import read_text, write_atomically
 
@@ -45,6 +46,7 @@ class _Cases(Struct):
     rivals: dict[_Index, list[float]]
     fingerprints: list[str | None]
     outliers: list[Annotated[float, Meta(ge=0, le=1)]] | None = None
+    solvers: list[str | None] | None = None
 
 
 class _Rivals(Struct):
@@ -56,6 +58,7 @@ class _Rivals(Struct):
     change: list[float]
     error: list[_Size]
     rays: list[_Index]
+    marginal: dict[_Index, _Index] = {}
 
 
 class _History(Struct):
@@ -112,6 +115,8 @@ class _Document(Header):
     solver: str | None = None
     sizes: list[Annotated[float, Meta(gt=0)]] | None = None
     trace: list[tuple[_Tally, _Tally, _Tally]] = []
+    cause: str = ""
+    digest: str | None = None
 
 
 def write_fit(path: Path, record: FitRecord, reading: Reading) -> None:
@@ -185,6 +190,8 @@ def _document_of(record: FitRecord, reading: Reading) -> _Document:
         solver=record.solver,
         sizes=None if record.sizes is None else record.sizes.tolist(),
         trace=record.trace.tolist(),
+        cause=record.cause,
+        digest=_digest(record),
     )
 
 
@@ -202,7 +209,7 @@ def _record_of(document: _Document) -> FitRecord:
     _require(document.sizes is None or len(document.sizes) == len(names), "`sizes` is incomplete")
     cases = _unpack_cases(document.cases, len(names))
     theta, proofs = np.array([document.weights[name] for name in names]), document.proofs
-    return FitRecord(
+    record = FitRecord(
         verdict=document.verdict,
         stopped_by=document.stopped_by,
         feature_names=names,
@@ -218,7 +225,7 @@ def _record_of(document: _Document) -> FitRecord:
         solves=document.solves,
         seconds=document.seconds,
         history=None if document.history is None else _unpack_history(document.history, len(names)),
-        clearance=proofs.clearance if proofs and proofs.weights == _seal(theta) else None,
+        clearance=proofs.clearance if proofs else None,
         estimate=_unpack_estimate(document.estimate, len(names)),
         unexplained=document.unexplained,
         conflict=document.conflict,
@@ -226,7 +233,24 @@ def _record_of(document: _Document) -> FitRecord:
         solver=document.solver,
         sizes=None if document.sizes is None else np.array(document.sizes),
         trace=np.array(document.trace, np.intp).reshape(-1, 3),
+        cause=document.cause,
     )
+    return after_edit(record) if _was_edited(record, document) else record
+
+
+def _was_edited(record: FitRecord, document: _Document) -> bool:
+    if document.proofs is not None and document.proofs.weights != _seal(record.theta):
+        return True
+    if document.digest is not None:
+        return document.digest != _digest(record)
+    # The first release sealed only the fits whose proofs could be kept.
+    return document.proofs is None and not is_borne_out(record)
+
+
+def _digest(record: FitRecord) -> str:
+    """Return a digest of a verdict and the objective that it is about."""
+    claim = msgspec.json.encode([record.verdict, record.sense, record.feature_names])
+    return hashlib.sha256(claim + _seal(record.theta + 0.0).encode()).hexdigest()[:24]
 
 
 def _seal(theta: Vector) -> str:
@@ -242,6 +266,7 @@ def _pack_cases(cases: Cases) -> _Cases:
         rivals={int(index): change.tolist() for index, change in cases.rivals.items()},
         fingerprints=list(cases.fingerprints),
         outliers=None if cases.outliers is None else cases.outliers.tolist(),
+        solvers=None if cases.solvers is None else list(cases.solvers),
     )
 
 
@@ -249,7 +274,7 @@ def _unpack_cases(packed: _Cases, n_features: int) -> Cases:
     size = len(packed.names)
     _require(
         size == len(packed.statuses) == len(packed.gaps) == len(packed.fingerprints)
-        and (packed.outliers is None or len(packed.outliers) == size),
+        and all(each is None or len(each) == size for each in (packed.outliers, packed.solvers)),
         "the lists in `cases` differ in length",
     )
     _require(
@@ -259,7 +284,9 @@ def _unpack_cases(packed: _Cases, n_features: int) -> Cases:
     gaps = _unpack_sizes(packed.gaps)
     rivals = {index: np.array(change) for index, change in packed.rivals.items()}
     outliers = None if packed.outliers is None else np.array(packed.outliers)
-    return Cases(packed.names, packed.statuses, gaps, rivals, packed.fingerprints, outliers)
+    return Cases(
+        packed.names, packed.statuses, gaps, rivals, packed.fingerprints, outliers, packed.solvers
+    )
 
 
 def _pack_estimate(estimate: Estimate) -> _Estimate:
@@ -288,6 +315,9 @@ def _pack_rivals(rivals: Rivals) -> _Rivals:
         change=rivals.change[kept].tolist(),
         error=rivals.error[kept].tolist(),
         rays=np.flatnonzero(rivals.ray).tolist(),
+        marginal={
+            k: int(rivals.marginal[k]) for k in np.flatnonzero(rivals.marginal >= 0).tolist()
+        },
     )
 
 
@@ -298,13 +328,20 @@ def _unpack_rivals(packed: _Rivals, n_cases: int, n_features: int) -> Rivals:
         and sum(packed.count) == len(packed.feature) == len(packed.change) == len(packed.error),
         "the lists in `rivals` differ in length",
     )
-    for field, end in (("case", n_cases), ("feature", n_features), ("rays", size)):
+    for field, end in (
+        ("case", n_cases),
+        ("feature", n_features),
+        ("rays", size),
+        ("marginal", size),
+    ):
         _require(max(getattr(packed, field), default=-1) < end, f"`rivals.{field}` is out of range")
     places = np.repeat(np.arange(size), packed.count), np.array(packed.feature, np.intp)
     change, error = np.zeros((2, size, n_features))
     change[places], error[places] = packed.change, packed.error
     ray = np.isin(np.arange(size), packed.rays)
-    return Rivals(np.array(packed.case, np.intp), change, error, ray)
+    marginal = np.full(size, -1)
+    marginal[list(packed.marginal)] = list(packed.marginal.values())
+    return Rivals(np.array(packed.case, np.intp), change, error, ray, marginal)
 
 
 def _pack_history(history: History) -> _History:

@@ -1,6 +1,8 @@
 """What the default method returns when no weights are exact."""
 
-from obverse.core.record import Verdict
+from dataclasses import replace
+
+from obverse.engine.evidence import Evidence, MethodResult, Steps, finish
 from obverse.engine.separator import Separator
 from obverse.methods.estimation.dominance import tie_breaker
 from obverse.methods.estimation.estimation import Estimation
@@ -8,30 +10,32 @@ from obverse.methods.estimation.losses import Loss, MixtureLoss
 from obverse.methods.estimation.within import Within
 
 
-def estimate(separator: Separator, verdict: Verdict) -> Verdict:
-    """Take up the weights that should predict best, and return the verdict on them."""
-    if verdict != "tied":
-        estimation = settled(separator, MixtureLoss)
-    elif breaker := tie_breaker(separator):
+def estimate(
+    separator: Separator, refuted: MethodResult, is_tied: bool, within: float | None
+) -> Steps[MethodResult]:
+    """Return the weights that should predict best, given the last that the cuts tried."""
+    if not is_tied:
+        estimation = yield from grown(separator, MixtureLoss, within, refuted.evidence)
+    elif (breaker := tie_breaker(separator, refuted.evidence)) is not None:
         estimation = breaker
-        estimation.settle()
     else:
-        return verdict
-    estimation.rule_out_ties()
-    return "inconsistent"
+        return refuted
+    result = yield from estimation.settle()
+    estimation.rule_out_ties(result.evidence)
+    return replace(result, refutation=refuted.refutation)
 
 
 def sharpen(separator: Separator) -> None:
     """Pool rivals from around the weights, for a solver too weak to find those that beat them."""
-    evidence = separator.evidence
-    try:
-        Estimation(separator, MixtureLoss).grow()
-    finally:
-        separator.evidence = evidence
+    finish(Estimation(separator, MixtureLoss).grow())
 
 
-def settled(separator: Separator, loss: type[Loss]) -> Estimation:
-    estimation = (Within if separator.settings.within else Estimation)(separator, loss)
-    estimation.grow()
-    estimation.settle()
+def grown(
+    separator: Separator, loss: type[Loss], within: float | None, last: Evidence | None = None
+) -> Steps[Estimation]:
+    """Return an estimation with its rivals found, and those met under the `last` weights."""
+    estimation = Within(separator, loss, within) if within else Estimation(separator, loss)
+    for rivals in last.unpooled if last else ():
+        estimation.table.add(rivals)
+    yield from estimation.grow()
     return estimation

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from obverse.core.arrays import Mask, Matrix, Vector
+from obverse.engine.evidence import Evidence, MethodResult, Steps, finish
 from obverse.engine.separator import Separator
 from obverse.methods.estimation.allowed_cone import AllowedCone
 from obverse.methods.estimation.estimation import Estimation
@@ -23,31 +24,28 @@ _TIE = 1e-9
 _MOST_PASSES = 4
 
 
-def tie_breaker(separator: Separator) -> Estimation | None:
+def tie_breaker(separator: Separator, tied: Evidence) -> Estimation | None:
     """For a tied study, return an estimate if the other features predict which tie was taken."""
-    pooled, tied = separator.region.pool.rivals, separator.evidence
+    pooled = separator.region.pool.rivals
     if len(np.unique(pooled.case[separator.region.ties(pooled)])) < _FEWEST_CASES:
         return None
-    try:
-        ranked = _TieBreaker(separator)
-        if not ranked.is_significant():
-            return None
-        ranked.grow()
-        plain = Estimation(separator, MixtureLoss)
-        if ranked.is_often_at_stake(plain.domain):
-            return ranked
-    finally:
-        separator.evidence = tied
+    ranked = _TieBreaker(separator, tied.cost)
+    if not ranked.is_significant():
+        return None
+    finish(ranked.grow())
+    plain = Estimation(separator, MixtureLoss)
+    if ranked.is_often_at_stake(plain.domain):
+        return ranked
     # A feature that few cases can change is at its best by chance, and must not outweigh the rest.
-    plain.grow()
+    finish(plain.grow())
     return plain
 
 
 class _TieBreaker(Estimation):
     """Fits the tied rivals alone, under weights that keep the tied ones far above the rest."""
 
-    def __init__(self, separator: Separator) -> None:
-        self._tied_cost = separator.evidence.cost
+    def __init__(self, separator: Separator, tied_cost: Vector) -> None:
+        self._tied_cost = tied_cost
         first = separator.region.space.point(self._tied_cost)
         self._first = first / np.linalg.norm(first)
         self._ties: tuple[RivalSets, RivalSets] | None = None
@@ -92,22 +90,20 @@ class _TieBreaker(Estimation):
         every = self.table.sets
         return len(every.of_rows(~self._is_tie(every.rows)).cases) >= _OFTEN * len(self.study)
 
-    def settle(self) -> Vector:
+    def settle(self) -> Steps[MethodResult]:
         for _ in range(_MOST_PASSES):
-            u = super().settle()
-            if np.array_equal(self.cost(u), self.separator.evidence.cost):
+            result = yield from super().settle()
+            if np.array_equal(self.cost(self.u), result.evidence.cost):
                 break
-        evidence, rows = self.separator.evidence, self.table.sets.rows
+        rows = self.table.sets.rows
         influence = np.abs(self._tied_cost) * self.space.sizes
         free = self.space.free
         influence[free] *= rows[:, : len(free)].any(axis=0) | self._is_tie(rows).all()
         names = np.array(self.study.feature_names)[influence > 1e-6 * influence.max()]
-        assert evidence.estimate is not None
-        sharpness = evidence.estimate.sharpness * self._ratio(u / np.linalg.norm(u))
-        evidence.estimate = replace(
-            evidence.estimate, dominant=tuple(names.tolist()), sharpness=sharpness
-        )
-        return u
+        assert result.estimate is not None
+        sharpness = result.estimate.sharpness * self._ratio(self.u / np.linalg.norm(self.u))
+        estimate = replace(result.estimate, dominant=tuple(names.tolist()), sharpness=sharpness)
+        return replace(result, estimate=estimate)
 
     def _ratio(self, u: Vector) -> float:
         """Return a power of ten by which the first weights outweigh `u` against every rival."""

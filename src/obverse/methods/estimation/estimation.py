@@ -7,8 +7,11 @@ from obverse.core.challenge import Query
 from obverse.core.errors import InputError
 from obverse.core.record import Estimate
 from obverse.core.rivals import Rivals
+from obverse.engine.evidence import Evidence, MethodResult, Steps
 from obverse.engine.separator import MOST_POOLED, Separator
 from obverse.engine.space import Space
+from obverse.engine.ties import find_ties
+from obverse.engine.verdict import known_rivals
 from obverse.methods.estimation.allowed_cone import AllowedCone
 from obverse.methods.estimation.likelihood import Likelihood
 from obverse.methods.estimation.losses import Loss, MixtureLoss
@@ -51,6 +54,8 @@ class Estimation:
             )
         self.domain = domain
         self._least_curvature = 0.0
+        # The point that `settle` last solved under.
+        self.u = np.zeros(self.space.dimension)
 
     def limits(self) -> Matrix:
         signs = self.space.sign_rows()
@@ -68,9 +73,9 @@ class Estimation:
             return np.zeros(self.space.dimension)
         return self.loss.minimise(self.sets, self.domain, final)
 
-    def grow(self) -> None:
+    def grow(self) -> Steps[None]:
         """Find each case's close rivals, with as many solves as its kind of problem can afford."""
-        self.table.add(self.separator.known_rivals())
+        self.table.add(self.separator.region.pool.rivals)
         if self.study.is_listed.all():
             return
         schedule, wider = SolveSchedule.of(self.study), self.beyond_rules()
@@ -83,8 +88,8 @@ class Estimation:
                     self._keep(self.study.screen(self._probe(u, spread, wider)))
                 u = self.minimise(final=False)
             if 2 * done >= len(schedule.rounds) and self._beats_most(u):
-                return self._grow_under_noise(schedule)
-            self.separator.take_up(self.cost(self.beside(u, 0)))
+                return (yield from self._grow_under_noise(schedule))
+            yield MethodResult(self.separator.begin(self.cost(self.beside(u, 0))))
             for spread in spreads:
                 self.explore(self._probe(u, spread, solvable))
             if self.sets.rows.size > _MOST_CELLS:
@@ -128,30 +133,31 @@ class Estimation:
         beaten = np.minimum.reduceat(sets.rows @ u, sets.starts) < 0
         return bool(beaten.mean() > 1 - _FEW_UNBEATEN)
 
-    def _grow_under_noise(self, schedule: SolveSchedule) -> None:
+    def _grow_under_noise(self, schedule: SolveSchedule) -> Steps[None]:
         self.loss = PerturbedLoss(self.space)
         for _ in range(schedule.noisy_rounds):
             u = self.minimise(final=False)
-            self.separator.take_up(self.cost(self.beside(u, 0)))
+            yield MethodResult(self.separator.begin(self.cost(self.beside(u, 0))))
             self.explore_around(u, schedule.pairs, self.domain)
             if self.sets.rows.size > 2 * _MOST_CELLS:
                 return
 
-    def settle(self) -> Vector:
-        """Solve every case under the final estimate, and return that point."""
+    def settle(self) -> Steps[MethodResult]:
+        """Solve every case under the final estimate."""
         separator = self.separator
-        u = self.beside(self.minimise(final=True), 0)
+        self.u = u = self.beside(self.minimise(final=True), 0)
         separator.region.reopen()
-        separator.measure(self.cost(u))
+        yield MethodResult(evidence := separator.begin(self.cost(u)))
+        separator.measure(evidence)
         if not self.study.is_listed.all():
-            self.table.add(separator.known_rivals())
+            self.table.add(known_rivals(separator.region, evidence))
             if self._beats_most(u):
-                self._grow_under_noise(SolveSchedule.of(self.study))
-                return self.settle()
-        self._describe(u)
-        return u
+                yield from self._grow_under_noise(SolveSchedule.of(self.study))
+                return (yield from self.settle())
+        yield (result := self._described(evidence))
+        return result
 
-    def proves_a_conflict(self) -> bool:
+    def shows_a_conflict(self) -> bool:
         """After `settle`, return whether a logit's maximum shows that no weights beat every rival.
 
         There the rows, weighted by their chances, add up to a slope g near 0. Any unit v that made
@@ -163,37 +169,41 @@ class Estimation:
         slope = np.linalg.norm(Likelihood(self.sets, model)(model.u)[1])
         return bool(self._least_curvature > 2 * (slope + 1e-6) * self.sets.lengths.max())
 
-    def rule_out_ties(self) -> None:
+    def rule_out_ties(self, evidence: Evidence) -> None:
         """After `settle`, make sure that a case with no known tie has none."""
-        self.separator.evidence.unique = True
+        evidence.unique = True
         if not self._is_generic():
-            self.separator.find_ties()
+            find_ties(self.separator, evidence)
 
-    def _describe(self, u: Vector) -> None:
-        evidence, model, length = self.separator.evidence, self.loss.model, float(np.linalg.norm(u))
-        evidence.estimate = Estimate(self.loss.name)
-        free, rows = self.space.free, self.table.sets.rows
-        evidence.seen[free] = np.einsum("ij,ij->j", rows, rows)[: len(free)] > 0
-        if isinstance(self.loss, PerturbedLoss):
-            evidence.outliers = np.zeros(len(self.study))
-            evidence.outliers[self.sets.cases] = self.loss.outlier_chances(self.sets)
-            share = float(np.average(evidence.outliers, weights=self.study.case_weights))
-            evidence.estimate = Estimate(self.loss.name, outlier_share=share, sharpness=length)
-        if model is None or not len(self.sets.rows):
-            return
-        likelihood = Likelihood(self.sets, model)
-        by_case, outliers = likelihood.by_case(model)
-        if model.share:
-            evidence.outliers = np.full(len(self.study), model.share)
-            evidence.outliers[self.sets.cases] = outliers
-        evidence.estimate = Estimate(
-            self.loss.name,
-            log_likelihood=float(self.sets.case_weights @ by_case),
-            outlier_share=model.share or None,
-            sharpness=length,
-            power=model.power,
-            standard_errors=None if model.share else self._errors(likelihood, u) / length,
+    def _described(self, evidence: Evidence) -> MethodResult:
+        model, length, sets = self.loss.model, float(np.linalg.norm(self.u)), self.sets
+        estimate, outliers, seen = (
+            Estimate(self.loss.name),
+            None,
+            np.zeros(len(evidence.cost), bool),
         )
+        free, rows = self.space.free, self.table.sets.rows
+        seen[free] = np.einsum("ij,ij->j", rows, rows)[: len(free)] > 0
+        if isinstance(self.loss, PerturbedLoss):
+            outliers = np.zeros(len(self.study))
+            outliers[sets.cases] = self.loss.outlier_chances(sets)
+            share = float(np.average(outliers, weights=self.study.case_weights))
+            estimate = Estimate(self.loss.name, outlier_share=share, sharpness=length)
+        elif model is not None and len(sets.rows):
+            likelihood = Likelihood(sets, model)
+            by_case, chances = likelihood.by_case(model)
+            if model.share:
+                outliers = np.full(len(self.study), model.share)
+                outliers[sets.cases] = chances
+            estimate = Estimate(
+                self.loss.name,
+                log_likelihood=float(sets.case_weights @ by_case),
+                outlier_share=model.share or None,
+                sharpness=length,
+                power=model.power,
+                standard_errors=None if model.share else self._errors(likelihood, self.u) / length,
+            )
+        return MethodResult(evidence, None, estimate, outliers, seen)
 
     def _errors(self, likelihood: Likelihood, u: Vector) -> Vector:
         """Return the standard errors of the cost at `u`: infinite where no rival bears on it."""

@@ -1,100 +1,89 @@
 """Algorithm 1: solve every case, update the weights, and return the iterate of least loss."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from obverse.core.arrays import Vector, as_vector
+from obverse.core.arrays import Matrix, Vector, as_vector
 from obverse.core.errors import InputError
-from obverse.core.observation import Observation
-from obverse.core.record import FitRecord, History, Verdict
-from obverse.core.settings import Settings
-from obverse.engine.run import run_fit
-from obverse.engine.separator import Evidence, Separator
-from obverse.engine.verdict import is_exact, tying_changes, verdict_on
-from obverse.methods.paper.domains import Domain
+from obverse.core.record import History
+from obverse.engine.evidence import Evidence, MethodResult, Steps
+from obverse.engine.separator import Separator
+from obverse.engine.ties import examine, prove_unique
+from obverse.engine.verdict import standings
 from obverse.methods.paper.losses import Losses
-from obverse.methods.paper.method import Method, Rule
+from obverse.methods.paper.rule import Rule
 
 # Weights this much smaller than the first are 0, but for rounding.
 _VANISHED = 1e-12
 
 
-def fit_iteratively(
-    observations: Iterable[Observation], settings: Settings, method: Method
-) -> FitRecord:
-    method.check(settings.allowed)
-    if settings.start is not None:
-        raise InputError(f"The method '{method.name}' cannot resume from an earlier fit.")
-    if settings.nearest is not None or settings.within is not None:
-        raise InputError(f"The method '{method.name}' takes neither nearest nor within.")
-    run = _Run(method)
-    record = run_fit(observations, settings, method.name, run.search)
-    return replace(record, history=run.history(len(record.feature_names)))
+class Iteration:
+    """One run of the algorithm. It returns the iterate of least loss, or else the `last`."""
 
-
-class _Run:
-    def __init__(self, method: Method) -> None:
-        self._method = method
-        self._iterates: list[Vector] = []
-        self._rows: list[tuple[float, float, int]] = []
+    def __init__(self, separator: Separator, last: bool) -> None:
+        self._separator, self._last = separator, last
+        self._rows: list[tuple[Vector, Losses, int]] = []
         self._kept: Evidence | None = None
         self._least = (np.inf, np.inf)
 
-    def search(self, separator: Separator) -> Verdict:
-        settings = separator.settings
-        if np.ptp(separator.study.case_weights):
-            raise InputError(f"The method '{self._method.name}' takes no weights for the cases.")
-        domain = Domain.of(settings.allowed.nonnegative, len(separator.study.feature_names))
-        try:
-            self._iterate(separator, self._method.begin(domain, int(settings.seed)))
-        finally:
-            separator.evidence = self._kept or separator.evidence
-        return verdict_on(separator)
-
-    def history(self, n_features: int) -> History:
-        suboptimality, prediction, solves = np.reshape(self._rows, (-1, 3)).T
-        iterates = np.reshape(self._iterates[: len(solves)], (-1, n_features))
-        return History(iterates, suboptimality, prediction, solves.astype(np.intp))
-
-    def _iterate(self, separator: Separator, rule: Rule) -> None:
+    def run(self, rule: Rule, most: int) -> Steps[MethodResult]:
+        separator = self._separator
         theta = _checked(rule.theta, separator)
         if not theta.any():
             raise InputError("The first weights are all 0, which explain nothing. Give a start.")
         vanished = _VANISHED * np.abs(theta).max()
-        found = self._solve(separator, theta)
+        found = yield from self._solve(theta)
         # A subgradient of 0 shows exact weights, or ties that cancel, so that none are exact.
-        while len(self._rows) < self._method.max_iterations and found.subgradient.any():
+        while len(self._rows) < most and found.subgradient.any():
             previous, theta = theta, _checked(rule.update(found.subgradient), separator)
             if np.array_equal(theta, previous):
                 break
             if np.abs(theta).max() > vanished:
-                found = self._solve(separator, theta)
+                found = yield from self._solve(theta)
             else:
                 # At 0 every decision is optimal, so the solver's last answers stand.
-                self._log(theta, replace(found, suboptimality=0.0), separator)
+                self._rows.append((theta, replace(found, suboptimality=0.0), separator.solves))
+        assert self._kept is not None
+        return replace(examine(separator, self._kept), history=self._history)
 
-    def _solve(self, separator: Separator, theta: Vector) -> Losses:
-        sign = separator.study.sign
-        changes = separator.measure(sign * theta / np.abs(theta).max())
-        evidence = separator.evidence
+    def _solve(self, theta: Vector) -> Steps[Losses]:
+        separator, sign = self._separator, self._separator.study.sign
+        evidence = separator.begin(sign * theta / np.abs(theta).max())
+        result = MethodResult(evidence, history=self._history)
+        if self._kept is None:
+            yield result
+        changes = separator.measure(evidence)
         unbounded = bool((evidence.settled & np.isinf(evidence.gaps)).any())
         found = Losses.of(theta, changes, sign, unbounded)
-        try:
+        self._rows.append((theta, found, separator.solves))
+        if not changes.any():
+            yield result
             # The solver may have returned the observed features by the luck of a tie.
-            if not changes.any() and not is_exact(separator):
-                found = Losses.of(theta, tying_changes(separator), sign)
-        finally:
-            self._log(theta, found, separator)
-            rank = (found.suboptimality, found.prediction)
-            if rank <= self._least or self._method.iterate == "last":
-                self._kept, self._least = evidence, rank
+            if not prove_unique(separator, evidence):
+                found = Losses.of(theta, self._tying_changes(evidence), sign)
+            self._rows[-1] = theta, found, separator.solves
+        rank = (found.suboptimality, found.prediction)
+        if self._kept is None or rank <= self._least or self._last:
+            self._kept, self._least = evidence, rank
+        yield replace(result, evidence=self._kept)
         return found
 
-    def _log(self, theta: Vector, found: Losses, separator: Separator) -> None:
-        self._iterates.append(theta)
-        self._rows.append((found.suboptimality, found.prediction, separator.solves))
+    def _tying_changes(self, evidence: Evidence) -> Matrix:
+        """Return, for each case, the change in features to a rival known to tie, or zeros."""
+        rivals, standing = standings(self._separator.region, evidence)
+        changes = np.zeros((len(evidence.gaps), len(evidence.cost)))
+        changes[rivals.case[standing == 0]] = rivals.change[standing == 0]
+        return changes
+
+    def _history(self) -> History:
+        size = len(self._separator.study.feature_names)
+        return History(
+            np.reshape([theta for theta, _, _ in self._rows], (-1, size)),
+            np.array([found.suboptimality for _, found, _ in self._rows]),
+            np.array([found.prediction for _, found, _ in self._rows]),
+            np.array([solves for _, _, solves in self._rows], np.intp),
+        )
 
 
 def _checked(weights: Vector, separator: Separator) -> Vector:

@@ -10,7 +10,8 @@ import numpy as np
 from obverse.core.arrays import Matrix, Vector
 from obverse.core.scalars import as_positive, require_count
 from obverse.methods.paper.domains import Domain, unit
-from obverse.methods.paper.method import Method, Rule
+from obverse.methods.paper.method import Method
+from obverse.methods.paper.rule import Rule
 
 _MOVES = 12
 _MOST_HALVINGS = 100

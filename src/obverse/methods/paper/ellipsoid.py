@@ -8,7 +8,8 @@ import numpy as np
 
 from obverse.core.arrays import Matrix, Vector
 from obverse.methods.paper.domains import Domain, unit
-from obverse.methods.paper.method import Method, Rule
+from obverse.methods.paper.method import Method
+from obverse.methods.paper.rule import Rule
 from obverse.solvers.nearest import shortest_mix
 
 # Squares of these still show beside 1 in a float.

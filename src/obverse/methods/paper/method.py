@@ -1,51 +1,33 @@
 """What each of the paper's methods consists of: its settings, and its running update rule."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from abc import abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from obverse.core.allowed import Allowed
 from obverse.core.arrays import Vector, as_vector
 from obverse.core.errors import InputError
+from obverse.core.observation import Observation
+from obverse.core.record import FitRecord
 from obverse.core.scalars import require_count
+from obverse.core.settings import Settings
+from obverse.engine.evidence import MethodResult, Steps
+from obverse.engine.separator import Separator
+from obverse.methods.fitter import Fitter
+from obverse.methods.paper.algorithm import Iteration
 from obverse.methods.paper.domains import Domain
+from obverse.methods.paper.rule import Rule
 
 MAX_ITERATIONS = 10_000_000
 # For the rules that factorise a d x d matrix at every step.
 MAX_DENSE_FEATURES = 1_000
 
 
-class Rule(ABC):
-    """The weights `theta`, and how they move. All that changes is held in arrays and numbers."""
-
-    theta: Vector
-
-    @abstractmethod
-    def update(self, subgradient: Vector) -> Vector:
-        """Move `theta`, given a subgradient of the suboptimality loss there, and return it.
-
-        That is the solver's features less those observed, negated if the problem minimises.
-        """
-
-    def state(self) -> dict[str, NDArray[Any]]:
-        """Return a copy of what `restore` needs."""
-        held = vars(self).items()
-        return {key: np.array(value) for key, value in held if isinstance(value, np.ndarray | Real)}
-
-    def restore(self, state: Mapping[str, NDArray[Any]]) -> None:
-        """Carry on from the state of a rule that the same method began."""
-        for key in self.state():
-            value = np.array(state[key])
-            setattr(self, key, value if value.ndim else value.item())
-
-
 @dataclass(frozen=True, kw_only=True)
-class Method(ABC):
+class Method(Fitter):
     """Algorithm 1 with some update rule. Subclass it to bring your own.
 
     Parameters
@@ -71,6 +53,20 @@ class Method(ABC):
     @abstractmethod
     def begin(self, domain: Domain, seed: int) -> Rule:
         """Return a new rule, at its first weights."""
+
+    def fit(self, observations: Iterable[Observation], settings: Settings) -> FitRecord:
+        self.check(settings.allowed)
+        if settings.start is not None:
+            raise InputError(f"The method '{self.name}' cannot resume from an earlier fit.")
+        return super().fit(observations, settings)
+
+    def search(self, separator: Separator) -> Steps[MethodResult]:
+        study, settings = separator.study, separator.settings
+        if np.ptp(study.case_weights):
+            raise InputError(f"The method '{self.name}' takes no weights for the cases.")
+        domain = Domain.of(settings.allowed.nonnegative, len(study.feature_names))
+        rule = self.begin(domain, int(settings.seed))
+        return Iteration(separator, self.iterate == "last").run(rule, self.max_iterations)
 
     def check(self, allowed: Allowed) -> None:
         """Refuse a set of weights that the method is not defined on."""

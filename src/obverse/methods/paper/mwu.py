@@ -9,7 +9,8 @@ from obverse.core.arrays import Vector
 from obverse.core.errors import InputError
 from obverse.core.scalars import as_positive
 from obverse.methods.paper.domains import Domain
-from obverse.methods.paper.method import Method, Rule
+from obverse.methods.paper.method import Method
+from obverse.methods.paper.rule import Rule
 
 # The regret bound needs this, and it keeps every weight above 0.
 _LARGEST_RATE = 0.5

@@ -13,7 +13,8 @@ import numpy as np
 from obverse.core.arrays import Vector
 from obverse.core.scalars import as_positive
 from obverse.methods.paper.domains import Domain
-from obverse.methods.paper.method import Method, Rule, starting_point
+from obverse.methods.paper.method import Method, starting_point
+from obverse.methods.paper.rule import Rule
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ import numpy as np
 
 from obverse.core.arrays import Vector
 from obverse.methods.paper.domains import Domain
-from obverse.methods.paper.method import Method, Rule
+from obverse.methods.paper.method import Method
+from obverse.methods.paper.rule import Rule
 
 
 class Upa(Method):

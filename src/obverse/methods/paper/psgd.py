@@ -10,7 +10,8 @@ from obverse.core.arrays import Vector, as_numbers
 from obverse.core.errors import InputError
 from obverse.core.scalars import as_positive
 from obverse.methods.paper.domains import Domain
-from obverse.methods.paper.method import Method, Rule, starting_point
+from obverse.methods.paper.method import Method, starting_point
+from obverse.methods.paper.rule import Rule
 
 _STEPS = ("srss", "srsl", "nss", "nsl", "polyak")
 _SCHEDULED = ("nss", "nsl")

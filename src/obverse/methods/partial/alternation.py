@@ -23,7 +23,8 @@ from obverse.core.observation import Observation
 from obverse.core.plan import Plan, sign_of
 from obverse.core.record import FitRecord
 from obverse.core.settings import Earlier, Settings
-from obverse.methods.catalogue import Fitter
+from obverse.engine.verdict import after_local_search
+from obverse.methods.fitter import Fitter
 from obverse.methods.partial.evidence import features_of, restated
 from obverse.problems.milp.completion import CompletedPlan, best_completion, cheapest_signs
 
@@ -47,22 +48,17 @@ def completed(cases: Cases, record: FitRecord) -> Cases:
     return _under(_first_guess(cases, record.allowed), _weights(record))
 
 
-def completing(run: Fitter) -> Fitter:
-    """Return a way to fit that also takes partial decisions."""
-
-    def fit(observations: Iterable[Observation], settings: Settings) -> FitRecord:
-        assert isinstance(observations, Sequence)
-        if not has_unknowns(observations):
-            return run(observations, settings)
-        return _Alternation(run, observations, settings).fit()
-
-    return fit
+def fit_completed(method: Fitter, cases: Cases, settings: Settings) -> FitRecord:
+    """Fit by any method, to decisions that may be partial."""
+    if not has_unknowns(cases):
+        return method.fit(cases, settings)
+    return _Alternation(method, cases, settings).fit()
 
 
 class _Alternation:
-    def __init__(self, run: Fitter, cases: Cases, settings: Settings) -> None:
+    def __init__(self, method: Fitter, cases: Cases, settings: Settings) -> None:
         self._began = time.monotonic()
-        self._run, self._settings, self._cases = run, settings, cases
+        self._method, self._settings, self._cases = method, settings, cases
         self._first = _first_guess(cases, settings.allowed)
         own_names = (name for case in cases for name in case.problem.feature_names)
         self._names = tuple(dict.fromkeys((*settings.feature_names, *own_names)))
@@ -84,10 +80,7 @@ class _Alternation:
             self._search()
         best = min(self._results, key=lambda record: _shortfall(record, self._cases))
         if not is_global:
-            best = replace(best, local=True, allowed=allowed)
-            if best.verdict != "exact":
-                reason = self._results[-1].stopped_by or "iteration_limit"
-                best = replace(best, verdict="stopped", stopped_by=reason)
+            best = after_local_search(replace(best, allowed=allowed), self._results[-1].stopped_by)
         return replace(best, solves=self._solves, seconds=time.monotonic() - self._began)
 
     def _search(self) -> None:
@@ -108,8 +101,8 @@ class _Alternation:
     def _starts(self) -> Iterator[Cases]:
         if (earlier := self._settings.start) is not None:
             yield _under(self._first, _weights(earlier.record))
-        if self._settings.nearest is not None:
-            today = as_weights(self._settings.nearest, self._names, "today")
+        if self._settings.today is not None:
+            today = as_weights(self._settings.today, self._names, "today")
             yield _under(self._first, dict(zip(self._names, today, strict=True)))
         yield self._first
         yield _under(self._first, dict.fromkeys(self._names, 1.0))
@@ -155,7 +148,7 @@ class _Alternation:
         if (latest := self._latest) and latest.observations and latest.record.history is None:
             moved = restated(latest.record, latest.observations, cases)
             start = Earlier(replace(moved, clearance=None), cases)
-        record = self._run(cases, replace(self._settings, allowed=allowed, start=start))
+        record = self._method.fit(cases, replace(self._settings, allowed=allowed, start=start))
         after = _under(self._first, _weights(record))
         record = restated(record, cases, after)
         self._latest = Earlier(record, after)

@@ -11,6 +11,7 @@ from obverse.core.problem import columns_of
 from obverse.core.record import CaseStatus, FitRecord
 from obverse.core.rivals import Rivals
 from obverse.core.tolerances import denoised
+from obverse.engine.verdict import after_completion
 
 
 def features_of(cases: Sequence[Observation]) -> tuple[bytes, ...]:
@@ -44,9 +45,7 @@ def restated(
         old_rivals.change + offset * shift[old_rivals.case],
         old_rivals.error + offset * doubt[old_rivals.case],
     )
-    tables = [
-        Rivals(old_rivals.case, change, error, old_rivals.ray)[np.flatnonzero(change.any(axis=1))]
-    ]
+    tables = [replace(old_rivals, change=change, error=error)[np.flatnonzero(change.any(axis=1))]]
     tables += [
         _rejections(record, number, after[number]) for number in np.flatnonzero(stale).tolist()
     ]
@@ -65,10 +64,7 @@ def restated(
             if standing >= 0:
                 statuses[number] = "reproduced" if standing else "tied"
     cases = replace(cases, statuses=statuses, gaps=gaps, rivals=strongest)
-    record = replace(record, cases=cases, rivals=rivals, clearance=None)
-    if record.verdict in ("exact", "tied") and set(statuses) != {"reproduced"}:
-        return replace(record, verdict="stopped", stopped_by="iteration_limit")
-    return record
+    return after_completion(replace(record, cases=cases, rivals=rivals, clearance=None))
 
 
 def _rejections(record: FitRecord, number: int, case: Observation) -> Rivals:

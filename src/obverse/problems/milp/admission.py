@@ -14,22 +14,18 @@ from scipy.sparse import csr_array
 
 from obverse.core.arrays import Indices, Mask, Vector
 from obverse.core.budget import Budget
-from obverse.problems.milp.points import (
+from obverse.core.tolerances import (
+    FEASIBILITY,
+    FEWEST_DIGITS,
+    INTEGRALITY,
     MODEL_ROUNDING,
-    SOLVER_SLACK,
+    SINGLE_PRECISION,
+    TOUCHING,
     VERTEX_ERROR,
-    row_excess,
-    solver_slack,
-    tidied,
 )
+from obverse.problems.milp.points import row_excess, solver_slack, tidied
 from obverse.solvers import highs
 from obverse.solvers.model import Constraints
-
-# Solvers accept a value this near a whole number. Gurobi's and CPLEX's default is the loosest.
-_INTEGER_SLACK = 1e-5
-_FEWEST_DIGITS = 6
-# Touching a constraint, as a share of the distance that rounding could account for.
-_TOUCHING = 1e-6
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +55,10 @@ class Violation:
 def uncertainty_of(model: Constraints, given: Vector, unknown: Mask | None = None) -> Vector:
     """Bound each value's rounding. One that was `unknown` inherits it from the rows that set it."""
     written = ~model.integer if unknown is None else ~model.integer & ~unknown
-    uncertainty = np.where(model.integer, 0, _rounding(given, given[written]) + SOLVER_SLACK)
+    uncertainty = np.where(model.integer, 0, _rounding(given, given[written]) + FEASIBILITY)
     if unknown is None or not (derived := unknown & ~model.integer).any():
         return uncertainty
-    uncertainty[derived] = SOLVER_SLACK
+    uncertainty[derived] = FEASIBILITY
     reach = model.magnitudes @ (uncertainty * written)
     tight = np.flatnonzero((reach > 0) & (row_excess(model, given) >= -reach))
     terms = model.magnitudes[tight].tocoo()
@@ -80,7 +76,7 @@ def admit(
 ) -> tuple[Vector, Vector] | list[Violation]:
     """Return the feasible point that `given` stands for, with its uncertainty, or what is wrong."""
     whole = np.rint(given)
-    fractional = model.integer & (np.abs(given - whole) > _INTEGER_SLACK)
+    fractional = model.integer & (np.abs(given - whole) > INTEGRALITY)
     x = np.where(model.integer & ~fractional, whole, given)
     inside = np.clip(x, model.lower, model.upper) + 0.0
     outside = np.abs(inside - x) > uncertainty
@@ -99,7 +95,7 @@ def admit(
                     x[uncertainty > 0]
                 ).max(initial=0)
         # Rounding could explain each of these rows, but not all of them at once.
-        broken = np.flatnonzero(excess >= min(excess.max(), _TOUCHING))
+        broken = np.flatnonzero(excess >= min(excess.max(), TOUCHING))
     activity = model.A @ x if len(broken) else x
     return [
         *(
@@ -144,10 +140,10 @@ def refusal(violations: Sequence[Violation]) -> str:
 def _rounding(x: Vector, written: Vector) -> Vector:
     """Bound the rounding of `x`, from the fewest significant digits that spell all of `written`."""
     mantissas = written / _leading_unit(written)
-    for digits in (_FEWEST_DIGITS, _FEWEST_DIGITS + 1):
+    for digits in (FEWEST_DIGITS, FEWEST_DIGITS + 1):
         if np.allclose(mantissas, mantissas.round(digits - 1), rtol=0, atol=1e-12):
             return 0.51 * 10.0 ** (1 - digits) * _leading_unit(x) * (x != 0)
-    return 1e-7 * np.abs(x)  # eight digits or more, or single precision
+    return SINGLE_PRECISION * np.abs(x)  # eight digits or more, or single precision
 
 
 def _leading_unit(x: Vector) -> Vector:
@@ -172,8 +168,8 @@ def _snap(
         (model.upper - x)[free] / uncertainty[free],
     )
     distances = np.abs(np.concatenate([row_lower, row_upper, lower, upper]))
-    if not ((distances > _TOUCHING) & (distances <= 1)).any() and (
-        (row_lower <= _TOUCHING).all() and (row_upper >= -_TOUCHING).all()
+    if not ((distances > TOUCHING) & (distances <= 1)).any() and (
+        (row_lower <= TOUCHING).all() and (row_upper >= -TOUCHING).all()
     ):
         return x
     A = csr_array(

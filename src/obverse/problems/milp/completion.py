@@ -11,7 +11,8 @@ from scipy.sparse import csr_array, diags_array, hstack
 from obverse.core.arrays import Mask, Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-from obverse.problems.milp.points import SOLVER_SLACK, VERTEX_ERROR, MilpPlan, feature_change
+from obverse.core.tolerances import FEASIBILITY, VERTEX_ERROR
+from obverse.problems.milp.points import MilpPlan, feature_change
 from obverse.problems.milp.solve import solve_from_nothing, weighted_columns
 from obverse.solvers.model import Constraints
 
@@ -57,8 +58,8 @@ class Completions:
         ends = np.array([row_lower, row_upper])[:, terms == 1] / A.data[entries]
         np.maximum.at(lower, A.indices[entries], ends.min(axis=0))
         np.minimum.at(upper, A.indices[entries], ends.max(axis=0))
-        lower = np.where(integer, np.ceil(lower - SOLVER_SLACK), lower)
-        upper = np.where(integer, np.floor(upper + SOLVER_SLACK), upper)
+        lower = np.where(integer, np.ceil(lower - FEASIBILITY), lower)
+        upper = np.where(integer, np.floor(upper + FEASIBILITY), upper)
         self._is_empty = (lower - upper > VERTEX_ERROR * (1 + np.abs(lower))).any()
         joint = np.flatnonzero(terms > 1)
         self._rest = Constraints(
@@ -129,7 +130,7 @@ def first_completion(model: Constraints, given: Vector, own_costs: Vector) -> Ve
     """
     unknown = np.isnan(given)
     x = np.where(unknown, 0, given)
-    x = np.where(model.integer & (np.abs(x - np.rint(x)) < 10 * SOLVER_SLACK), np.rint(x), x)
+    x = np.where(model.integer & (np.abs(x - np.rint(x)) < 10 * FEASIBILITY), np.rint(x), x)
     shrink = np.where(model.upper <= 0, -1.0, 1.0)
     faint = _FAINT * np.abs(own_costs[own_costs != 0]).min(initial=1.0)
     preferences = np.where(own_costs != 0, own_costs, faint * shrink), shrink, 0 * shrink

@@ -11,7 +11,7 @@ from contextlib import suppress
 import numpy as np
 
 from obverse.core.arrays import Matrix, Vector, is_whole
-from obverse.problems.milp.points import SOLVER_SLACK
+from obverse.core.tolerances import FEASIBILITY
 from obverse.solvers.model import Constraints
 
 # Variables and inequalities together, and the fewest cases that are worth a basis.
@@ -50,5 +50,5 @@ def _feasible(model: Constraints, x: Vector, moves: Matrix, effects: Matrix) -> 
     """A limit such as 2.9999999 is taken as a solver would take it."""
     points, rows = x + moves, model.A @ x + effects
     inside = (model.lower <= points) & (points <= model.upper)
-    met = (model.row_lower - SOLVER_SLACK <= rows) & (rows <= model.row_upper + SOLVER_SLACK)
+    met = (model.row_lower - FEASIBILITY <= rows) & (rows <= model.row_upper + FEASIBILITY)
     return inside.all(axis=1) & met.all(axis=1)

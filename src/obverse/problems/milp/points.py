@@ -7,15 +7,8 @@ from scipy.sparse import csr_array
 
 from obverse.core.arrays import Mask, Matrix, Vector
 from obverse.core.plan import Plan
-from obverse.core.tolerances import ROUNDOFF, denoised
+from obverse.core.tolerances import FEASIBILITY, ROUNDOFF, VERTEX_ERROR, denoised
 from obverse.solvers.model import Constraints
-
-# What solvers allow a row, a bound or an integer to be out by.
-SOLVER_SLACK = 1e-6
-# Relative error of a continuous variable at a vertex that was solved for.
-VERTEX_ERROR = 1e-10
-# Files hold a model to about 12 digits, which can leave a balanced one a hair short of feasible.
-MODEL_ROUNDING = 1e-11
 
 
 @dataclass(slots=True)
@@ -33,7 +26,7 @@ def row_excess(model: Constraints, x: Vector) -> Vector:
 
 def solver_slack(model: Constraints, x: Vector) -> Vector:
     """Return how far out each row may be, for a solver to call `x` feasible all the same."""
-    return SOLVER_SLACK * np.minimum(model.row_sizes, 1) + ROUNDOFF * (model.magnitudes @ np.abs(x))
+    return FEASIBILITY * np.minimum(model.row_sizes, 1) + ROUNDOFF * (model.magnitudes @ np.abs(x))
 
 
 def is_feasible(model: Constraints, x: Vector) -> bool:

@@ -15,6 +15,7 @@ from obverse.core.challenge import Challenger
 from obverse.core.errors import InputError
 from obverse.core.plan import Plan, Response, as_sense, sign_of
 from obverse.core.problem import Problem
+from obverse.core.tolerances import INFINITE, LARGEST_COEFFICIENT
 from obverse.problems.milp.admission import Violation, admit, refusal, uncertainty_of
 from obverse.problems.milp.challenger import MilpChallenger
 from obverse.problems.milp.completion import CompletedPlan, Partial, first_completion, is_blank
@@ -22,9 +23,6 @@ from obverse.problems.milp.points import MilpPlan, feature_change
 from obverse.problems.milp.solve import solve_from_nothing
 from obverse.solvers.model import Constraints
 
-# Solvers read a limit of this size as none at all, and refuse coefficients of the next.
-_INFINITE = 1e20
-_LARGEST_COEFFICIENT = 1e15
 _HOW_TO_WIDEN = (
     "Correct it, or admit it with problem.widened(decision). "
     "If some values are not known, give Partial(decision)."
@@ -211,16 +209,16 @@ class BaseMilp(Problem):
             ("Variable", self.variable_names, self.lower, self.upper),
             ("Constraint", self.row_names, self.row_lower, self.row_upper),
         ):
-            for i in np.flatnonzero((low > high) | (low == np.inf) | (high == -np.inf)):
+            for i in np.flatnonzero((low > high) | (low == np.inf) | (high == -np.inf)).tolist():
                 raise InputError(
                     f"{kind} '{names[i]}' must be at least {low[i]:g} and at most {high[i]:g}, "
                     "which nothing is."
                 )
-        for i in np.flatnonzero(self.constraints.row_sizes >= _LARGEST_COEFFICIENT):
+        for i in np.flatnonzero(self.constraints.row_sizes >= LARGEST_COEFFICIENT).tolist():
             raise InputError(
                 f"Constraint '{self.row_names[i]}' has a coefficient of "
                 f"{self.constraints.row_sizes[i]:g}. Solvers need them below "
-                f"{_LARGEST_COEFFICIENT:g}."
+                f"{LARGEST_COEFFICIENT:g}."
             )
 
 
@@ -243,7 +241,7 @@ def _as_sparse(matrix: Any, what: str) -> csr_array:
 
 def _as_limits(values: Any, size: int, what: str) -> Vector:
     limits = as_vector(values, size, what, infinite=True)
-    return np.where(np.abs(limits) >= _INFINITE, np.copysign(np.inf, limits), limits)
+    return np.where(np.abs(limits) >= INFINITE, np.copysign(np.inf, limits), limits)
 
 
 def _variable_count(features: csr_array | None, *per_variable: Any) -> int:

@@ -6,10 +6,16 @@ from scipy.sparse import csr_array
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.plan import Plan, Response
-from obverse.core.tolerances import ROUNDOFF, denoised
-from obverse.problems.milp.points import MODEL_ROUNDING, VERTEX_ERROR, is_feasible, tidied
+from obverse.core.tolerances import (
+    MODEL_ROUNDING,
+    OBJECTIVE_TOLERANCE,
+    ROUNDOFF,
+    VERTEX_ERROR,
+    denoised,
+)
+from obverse.problems.milp.points import is_feasible, tidied
 from obverse.solvers import backends
-from obverse.solvers.model import OBJECTIVE_TOLERANCE, Constraints, Result, SolveOptions
+from obverse.solvers.model import Constraints, Result, SolveOptions
 
 USUAL_PRECISION = 1e-9
 # A solve from nothing must tell apart whatever a fit could.
