@@ -3,13 +3,17 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: demo test lint docs bench evidence chromium
+.PHONY: demo test fuzz lint docs bench evidence chromium
 
 demo: $(READY)
 	@$(BIN)/python examples/ward/demo.py
 
 test: $(READY)
 	$(BIN)/python -m pytest -q -n auto $(ARGS)
+
+# 100,000 studies against enumeration in fractions, and damaged files for every parser.
+fuzz: $(READY)
+	PYTHONPATH=tests $(BIN)/python -W error -m fuzz.run $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -18,8 +18,12 @@ from .api.report import report as report
 from .api.result import Fit as Fit
 from .api.table_prediction import predict_choices as predict_choices
 from .api.table_prediction import predict_trips as predict_trips
+from .core.budget import Budget as Budget
 from .core.errors import InputError as InputError
 from .core.observation import Observation as Observation
+from .core.plan import Plan as Plan
+from .core.plan import Response as Response
+from .core.problem import Problem as Problem
 from .core.record import Case as Case
 from .core.record import Progress as Progress
 from .modelling.observe import observe as observe

@@ -17,9 +17,10 @@ def check(study, fit, expected):
     assert fit.theta.any()
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", [*FORMS, "highs"])
 @pytest.mark.parametrize("seed", [*range(280), 1752, 2139])
 def test_verdicts_agree_with_enumeration_in_any_units(seed, form):
+    solver, form = (None, form) if form in FORMS else (form, "as_milps")
     study = random_study(seed)
     nonnegative = seed % 3 == 0
     expected = study.verdict(nonnegative)
@@ -27,8 +28,9 @@ def test_verdicts_agree_with_enumeration_in_any_units(seed, form):
         d = study.sets[0].shape[1]
         study = study.scaled(10.0 ** np.random.default_rng(seed).integers(-6, 8, d))
     allowed = "nonnegative" if nonnegative else "any"
-    fit = ov.fit(getattr(study, form)(), allowed=allowed, workers=1, seed=seed)
+    fit = ov.fit(getattr(study, form)(), allowed=allowed, workers=1, seed=seed, solver=solver)
     check(study, fit, expected)
+    assert set(fit.cases.solvers) == {solver or ("dense" if form == "as_milps" else "own")}
     assert not nonnegative or (fit.theta >= 0).all()
     assert abs(fit.weights[fit.anchor]) == 1
 

@@ -144,7 +144,9 @@ def test_two_solvers_that_disagree():
     fit = ov.fit(STUDY)
     fit.record = replace(fit.record, theta=fit.theta * [1, 30, 1])
     verification = ov.verify(fit, solver="scip")
-    assert verification.disagreements and "SCIP disagrees with HiGHS on day-" in str(verification)
+    assert verification.disagreements and "SCIP disagrees with the dense search on day-" in str(
+        verification
+    )
     with pytest.raises(ov.InputError, match="Did you mean 'scip'"):
         ov.fit(STUDY, solver="skip")
 

@@ -1,8 +1,11 @@
 import itertools
+from fractions import Fraction
 
 import numpy as np
 import pytest
+from numba import njit
 from scipy.optimize import Bounds, LinearConstraint, milp
+from scipy.sparse import csr_array
 
 import obverse as ov
 from obverse.core.budget import Budget
@@ -58,18 +61,44 @@ def test_the_optimum_of_a_mixed_model_is_that_of_another_solver(seed):
     assert result.bound == pytest.approx(expected.fun, abs=0.05)
 
 
-@pytest.mark.parametrize("seed", range(30))
-def test_a_bound_holds_however_wrong_the_tableau_is(seed):
-    rng = np.random.default_rng(seed)
-    model, x = around_a_point(rng, 4, 6, False, 2)
-    cost = rng.normal(size=6)
-    lower, upper = np.r_[model.lower, model.row_lower], np.r_[model.upper, model.row_upper]
-    lp = simplex.new_lp(model.A, cost, lower, upper, 1e6)
-    lp.basic[:], lp.nonbasic[:] = np.split(rng.permutation(10), [4])
+@njit
+def compiled_bound(lp, status):
+    return simplex.proved_bound(lp, status)
+
+
+def exact_bound(A, cost, lower, upper, multipliers):
+    """Return the least of (cost - y A).x + y.(A x) within the bounds, in fractions."""
+    A, cost, lower, upper, y = map(
+        np.frompyfunc(Fraction, 1, 1), (A, cost, lower, upper, multipliers)
+    )
+    prices = np.append(cost - y @ A, y)
+    return np.minimum(prices * lower, prices * upper).sum()
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_bound_is_just_below_its_value_in_fractions_however_wrong_the_tableau_is(seed):
+    rng, m, n = np.random.default_rng(seed), 4, 6
+    A, y = rng.normal(size=(m, n)), rng.normal(size=m) * 10.0 ** (seed % 10)
+    # The costs nearly cancel, as those of basic variables do, so rounding decides their signs.
+    cost = y @ A + rng.normal(size=n) * (rng.random(n) < 0.3)
+    lower, upper = -1e3 * rng.random(n + m), 1e3 * rng.random(n + m)
+    lp = simplex.new_lp(csr_array(A), cost, lower, upper, 1e6, (lower[:n], upper[:n]))
+    lp.basic[:], lp.nonbasic[:] = np.arange(m), np.arange(m, n + m)
     for garbage in (lp.table, lp.reduced, lp.value):
         garbage[...] = rng.normal(size=garbage.shape)
-    for status in (simplex.OPTIMAL, 0, 1):
-        assert simplex.proved_bound.py_func(lp, status) <= cost @ x
+    lp.reduced[-m:] = y
+    exact = exact_bound(A, cost, lower, upper, y)
+    assert 0 <= exact - Fraction(compiled_bound(lp, simplex.OPTIMAL)) <= 1e-10 * np.abs(y).sum()
+
+
+def test_a_price_in_doubt_on_a_variable_without_end_gives_no_bound():
+    lower, upper = np.array([0, 0.3]), np.full(2, np.inf)
+    lp = simplex.new_lp(
+        csr_array([[0.1]]), np.array([0.3]), lower, upper, 1e6, (lower[:1], upper[:1])
+    )
+    # In floats 3 * 0.1 is above 0.3, so this multiplier lets the cost fall for ever.
+    lp.basic[:], lp.nonbasic[:], lp.reduced[:] = 0, 1, 3.0
+    assert compiled_bound(lp, simplex.OPTIMAL) == -np.inf
 
 
 def test_a_search_that_runs_out_of_work_proves_nothing():

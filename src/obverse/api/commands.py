@@ -18,7 +18,7 @@ from obverse.core.record import Progress
 from obverse.core.settings import Earlier, Settings
 from obverse.core.solver import Solver
 from obverse.evaluation.score import hold_out
-from obverse.evaluation.verify import disputed, solve_afresh
+from obverse.evaluation.verify import commonest, disputed, solve_afresh
 from obverse.formats.files import FilePath, as_path
 from obverse.formats.saved.fit_file import read_fit, write_fit
 from obverse.methods.catalogue import configured
@@ -192,8 +192,9 @@ def verify(
     budget = Budget.starting_now(time_limit, solve_limit, check(Solver.of(solver, solver_options)))
     settings = Settings(budget=budget, workers=workers, progress=progress)
     cases, solves = solve_afresh(fit._weights, study, settings)
-    solvers = fit.record.solver or "highs", budget.solver.name or "highs"
-    doubted = disputed(fit.record, study, cases) if solvers[0] != solvers[1] else ()
+    provers = fit.cases.solvers or [fit.record.solver or "highs"]
+    solvers = commonest(provers), commonest(cases.solvers or ())
+    doubted = disputed(fit.record, study, cases)
     return Verification(fit.verdict, fit.weights, cases, solves, solvers, doubted)
 
 

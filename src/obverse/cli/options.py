@@ -53,7 +53,9 @@ def _typed_settings(_: object, __: object, settings: tuple[str, ...]) -> dict[st
 
 
 solver = together(
-    click.option("--solver", metavar="NAME", help="highs, scip or gurobi [highs]."),
+    click.option(
+        "--solver", metavar="NAME", help="highs, scip, gurobi or dense [highs and dense]."
+    ),
     click.option(
         "--solver-option",
         "solver_options",

@@ -20,10 +20,13 @@ from obverse.core.tolerances import ROUNDOFF, denoised
 
 
 class Problem(ABC):
-    """A set of feasible decisions, each with features that weights turn into an objective."""
+    """A set of feasible decisions, each with features that weights turn into an objective.
+
+    For a kind of your own, set `feature_names` and `sense`, and write `admit` and `solve`.
+    """
 
     feature_names: tuple[str, ...]
-    sense: Sense
+    sense: Sense = "min"
 
     # Whether several solves may run at once without the user asking for it.
     thread_safe: bool = True

@@ -27,8 +27,19 @@ MODEL_ROUNDING = 1e-11
 
 # By default, HiGHS, SCIP and Gurobi all let a row be out by this much.
 FEASIBILITY = 1e-6
-# The least that they can all be asked for instead.
+# A row is kept if it is out by no more than this. It is a little more, since numbers with six
+# decimals often miss by just that much.
+ROW_TOLERANCE = 1.01e-6
+# Where all of a row's coefficients are below this, its tolerance shrinks with them.
+SMALL_ROW = 0.01
+# The least that solvers can all be asked for instead.
 STRICT_FEASIBILITY = 1e-9
+# Solvers search rows that are widened by this many tolerances, so that they miss no feasible point.
+SEARCHED_TOLERANCES = 1.02
+# A row whose numbers are multiples of this share of its scale is either kept or clearly broken.
+COARSE_GRID = 1e-4
+# A number that is off that grid, and has at most this many digits, may be a rounded fraction.
+ROUNDED_DIGITS = 11
 # An observed integer may be this far from whole, as Gurobi and CPLEX allow by default.
 INTEGRALITY = 1e-5
 # Solvers write at least this many digits, and single precision is good to the share after it.
@@ -68,7 +79,10 @@ COARSEST_PRECISION = 1e-5
 HIDDEN_RIVAL = 1e-3
 # Within a proof's precision, features that differ by less than this share of their least typical
 # change are the same: 3 times 0.3333333333 is 1.
-SAME_FEATURES = 1e-7
+SAME_FEATURES = 1e-5
+# Two coefficients of a feature are meant to differ if they do by this share, or by enough for a
+# solver to see. The precision is then measured against that difference, where it is far the least.
+MEANT_DIFFERENCE = 1e-9
 # By default, two values of an `Oracle`'s feature are the same if they differ by this share.
 ORACLE_FEATURES = 1e-11
 
@@ -82,9 +96,14 @@ CLEAR_OF_NOISE = 8.0
 RATIONAL_MARGIN = 2.0**-50
 
 
+def row_scale(sizes: Vector) -> Vector:
+    """Return 1, as solvers do, or less for a row whose largest coefficient is small."""
+    return np.minimum(sizes / SMALL_ROW, 1)
+
+
 def row_tolerance(sizes: Vector, terms: Vector) -> Vector:
     """Return how far out each row may be, given its largest coefficient and its sum of |terms|."""
-    return FEASIBILITY * np.minimum(sizes, 1) + ROUNDOFF * terms
+    return ROW_TOLERANCE * row_scale(sizes) + ROUNDOFF * terms
 
 
 def row_rounding(sizes: Vector, terms: Vector, continuous: Vector) -> Vector:

@@ -237,7 +237,7 @@ def _groups_of(observations: Sequence[Observation]) -> list[tuple[Challenger, In
     members = defaultdict(list)
     for case, observation in enumerate(observations):
         problem = observation.problem
-        members[type(problem), problem.feature_names, problem.kin].append(case)
+        members[type(problem), tuple(problem.feature_names), problem.kin].append(case)
     groups = []
     for cases in members.values():
         problems = [observations[case].problem for case in cases]

@@ -58,18 +58,26 @@ def judge(study: Study, region: Region, result: MethodResult, stop: Stop | None)
     """Return the verdict on a method's weights. `stop` is what ended it early, if anything did."""
     evidence, marginal = result.evidence, study.marginal_rows()
     rivals, standing = standings(region, evidence)
+    # A flat region's own rounding can make a tie of what these very weights tell apart.
+    ties = rivals[standing == 0]
+    blur = (ties.error + COARSEST_PRECISION * np.abs(ties.change)) @ np.abs(evidence.cost)
+    doubted = [*marginal, *ties.case[np.abs(ties.change @ evidence.cost) > blur]]
     verdict: Verdict = "stopped"
     try:
         if stop is None:
             verdict = _earned(study, region, result, rivals, standing)
-        # Another solver may refuse such a decision, and then it is no optimum.
-        for case, row in marginal.items() if verdict in ("exact", "tied") else ():
-            raise _within_tolerance(study, "its decision", case, row)
+        if doubted and verdict in ("exact", "tied"):
+            # Another solver may refuse a marginal decision, and then it is no optimum.
+            for case, row in marginal.items():
+                raise _within_tolerance(study, "its decision", case, row)
+            raise Stop("too_fine")
     except Stop as unmet:
         verdict, stop = "stopped", unmet
+    if stop is not None and stop.reason == "too_fine" and not stop.cause:
+        stop = Stop("too_fine", _widest_feature(study, rivals))
     beaten, tied, unproved = np.zeros((3, len(study)), bool)
     beaten[rivals.case[standing < 0]] = tied[rivals.case[standing == 0]] = True
-    unproved[list(marginal)] = True
+    unproved[doubted] = True
     kinds = [beaten, unproved | ~evidence.settled, tied, np.full(len(study), evidence.unique)]
     statuses = _STATUSES[np.select(kinds, [0, 1, 2, 3], 1)].tolist()
     return Judgement(verdict, stop, statuses, rivals[standing <= 0])
@@ -122,6 +130,17 @@ def _within_tolerance(study: Study, plan: str, case: int, row: int) -> Stop:
         f"Case '{study.names[case]}': {plan} keeps the constraint '{name}' only within a solver's "
         "tolerance. Write that constraint's numbers with more digits, or move its limit.",
     )
+
+
+def _widest_feature(study: Study, rivals: Rivals) -> str:
+    """Name a feature whose changes span so much that the small ones are lost, if there is one."""
+    sizes = np.abs(rivals.change)
+    least, most = sizes.min(axis=0, where=sizes > 0, initial=np.inf), sizes.max(axis=0, initial=0)
+    j = int((most / least).argmax())
+    if least[j] > COARSEST_PRECISION * most[j]:
+        return ""
+    name = study.feature_names[j]
+    return f"Plans differ in '{name}' by as little as {least[j]:.3g} and as much as {most[j]:.3g}."
 
 
 def after_completion(record: FitRecord) -> FitRecord:

@@ -40,6 +40,7 @@ def decided(response: Response, problem: Problem, budget: Budget) -> Response:
         )
     if response.plan is None or response.status in _FAILURES:
         otherwise = _OUT_OF_TIME if math.isfinite(budget.seconds()) else _NUMERICS
+        otherwise = f"was not solved: {response.cause}" if response.cause else otherwise
         raise InputError(f"{label} {_FAILURES.get(response.status, otherwise)}")
     return response
 

@@ -141,4 +141,6 @@ def _predict(case: Observation, cost: Vector, budget: Budget) -> tuple[Vector, f
     if budget.expired or not (plan := problem.solve(sign_of(problem.sense) * cost, budget).plan):
         return None
     change = problem.difference(plan, case.plan)[0]
+    if problem.is_indistinct(change, cost):
+        change = 0 * change
     return change, problem.share_changed(plan.decision, case.decision)

@@ -1,6 +1,7 @@
 """Small whole numbers that reproduce every decision."""
 
 from collections.abc import Callable
+from itertools import count
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,7 +14,7 @@ from obverse.engine.evidence import Stop
 from obverse.engine.separator import Separator
 from obverse.engine.ties import prove_unique
 from obverse.engine.verdict import any_contender
-from obverse.solvers import highs
+from obverse.solvers import backends
 from obverse.solvers.model import Constraints, SolveOptions
 
 LARGEST = 10**15
@@ -52,8 +53,7 @@ def _proposal(record: FitRecord, separator: Separator, searching: bool) -> tuple
     cuts = region.pool.cuts
     least = np.where(cuts.change != 0, np.abs(cuts.change), np.inf).min(axis=1, keepdims=True)
     least = np.maximum(least, 1e-7 * np.abs(cuts.change).max(axis=1, keepdims=True))
-    # The errors go against the weights as they are now, which keeps the rows linear.
-    wins = (sign * cuts.change - 4 * cuts.error * np.sign(record.theta)) / least
+    wins, errors = sign * cuts.change / least, 4 * cuts.error / least
     limits, equal = sign * region.limits, _fixed_ratios(record)
     lower = np.full(len(names), 0.0 if record.allowed.nonnegative else -LARGEST)
     upper = np.full(len(names), float(LARGEST))
@@ -62,25 +62,38 @@ def _proposal(record: FitRecord, separator: Separator, searching: bool) -> tuple
             np.sign(value) * np.array([1, LARGEST])
         )
     # Something must be weighed, even where no rival is known.
-    wins = wins if len(wins) else (record.theta * region.space.sizes**2)[None] * 1e9
+    if not len(wins):
+        wins, errors = (record.theta * region.space.sizes**2)[None] * 1e9, np.zeros((1, len(names)))
 
     def passes(theta: Matrix) -> np.ndarray:
-        rows = theta @ wins.T >= _MARGIN / 2, theta @ limits.T >= 0, theta >= lower, theta <= upper
+        clear = theta @ wins.T - np.abs(theta) @ errors.T >= _MARGIN / 2
+        rows = clear, theta @ limits.T >= 0, theta >= lower, theta <= upper
         ratios = np.abs(theta @ equal.T) <= 1e-9
         return np.all([part.all(axis=1) for part in (*rows, ratios)], axis=0)
 
     trial = region.trial(separator.rng)
     rounded = _rounded(record.theta if trial is None else sign * trial.cost, passes)
     region.reopen()
-    if searching:
-        top = min(_LARGEST_SEARCHED, np.inf if rounded is None else np.abs(rounded).max())
+    best, binding = rounded, _most_binding(limits, record.theta)
+    # One solve's word is not taken for it: the search goes on until a smaller box has nothing less.
+    for attempt in count() if searching else ():
+        top = min(_LARGEST_SEARCHED, np.inf if best is None else np.abs(best).max())
         box = np.maximum(lower, -top), np.minimum(upper, top)
-        found, searching = _search(wins, _most_binding(limits, record.theta), equal, *box, top)
-        if found is not None and passes(found[None])[0]:
-            return found, searching
-    if rounded is None:
+        margins = _MARGIN + (best is not None) * top * errors.sum(axis=1)
+        found, searching = _search(
+            wins, margins, binding, equal, *box, top, strict=attempt % 2 == 1
+        )
+        is_less = found is not None and passes(found[None])[0] and _size(found) < _size(best)
+        best = found if is_less else best
+        if not searching or (attempt and not is_less):
+            break
+    if best is None:
         raise InputError(f"No whole numbers up to {LARGEST:,} were found that fit.")
-    return rounded, searching
+    return best, searching
+
+
+def _size(theta: Vector | None) -> tuple[float, float]:
+    return (np.inf, np.inf) if theta is None else (np.abs(theta).max(), np.abs(theta).sum())
 
 
 def _most_binding(limits: Matrix, theta: Vector) -> Matrix:
@@ -108,7 +121,14 @@ def _rounded(theta: Vector, passes: Callable[[Matrix], np.ndarray]) -> Vector | 
 
 
 def _search(
-    wins: Matrix, limits: Matrix, equal: Matrix, lower: Vector, upper: Vector, top: float
+    wins: Matrix,
+    margins: Vector,
+    limits: Matrix,
+    equal: Matrix,
+    lower: Vector,
+    upper: Vector,
+    top: float,
+    strict: bool,
 ) -> tuple[Vector | None, bool]:
     """The variables are the weights, their sizes, and the largest size."""
     d, unit = len(lower), np.eye(len(lower))
@@ -121,9 +141,11 @@ def _search(
         ]
     )
     row_lower, row_upper = np.zeros(len(A)), np.full(len(A), np.inf)
-    row_lower[: len(wins)], row_upper[len(rules) - len(equal) : len(rules)] = _MARGIN, 0.0
+    row_lower[: len(wins)], row_upper[len(rules) - len(equal) : len(rules)] = margins, 0.0
     box = np.append(lower, np.zeros(d + 1)), np.append(upper, np.full(d + 1, top))
     model = Constraints(csr_array(A), row_lower, row_upper, *box, np.ones(2 * d + 1, bool))
     cost = np.concatenate([np.zeros(d), np.ones(d), [min(d * top, 1e5)]])
-    result = highs.solve(model, cost, Budget(), SolveOptions(work_limit=_WORK_LIMIT, strict=True))
+    result = backends.solve(
+        model, cost, Budget(), SolveOptions(work_limit=_WORK_LIMIT, strict=strict)
+    )
     return None if result.x is None else np.rint(result.x[:d]) + 0.0, result.status == "optimal"

@@ -26,8 +26,8 @@ from obverse.core.errors import InputError
 from obverse.core.tolerances import ROUNDOFF
 from obverse.modelling.native import NativeProblem, NativeResult, Request, broken
 from obverse.problems.milp import BaseMilp
+from obverse.problems.milp.objective import ScaledObjective
 from obverse.problems.milp.points import MilpPlan
-from obverse.problems.milp.solve import ScaledObjective, weighted_columns
 from obverse.runtime.watchdog import interrupting
 
 # The objective stays below 2 to this power, so that floats hold each of its values exactly.
@@ -36,6 +36,8 @@ _OBJECTIVE_BITS = 48
 
 class CpSatProblem(NativeProblem):
     """`labels` name the constraints, in order."""
+
+    solver = "cp-sat"
 
     def __init__(self, linear: BaseMilp, text: str, labels: Sequence[str]) -> None:
         super().__init__(linear, text)
@@ -62,12 +64,11 @@ class CpSatProblem(NativeProblem):
         return plan
 
     def search(self, request: Request, budget: Budget) -> NativeResult:
-        model, features = self._model(), self.linear.features
+        model, terms = self._model(), self.linear.terms
         count = len(model.proto.variables)
-        costs = weighted_columns(features, request.cost)[0][:count]
+        costs = terms.column_costs(request.cost)[0][:count]
         lower, upper = self.linear.lower[:count], self.linear.upper[:count]
-        costs[lower == upper] = 0
-        unit = ScaledObjective(features, request.cost, request.precision).unit
+        unit = ScaledObjective(terms, request.cost, request.precision).unit
         hint = None if request.start is None else request.start[:count]
         found, total_scale, work = NativeResult("unproved"), 1.0, 1.0
         while not budget.is_over():

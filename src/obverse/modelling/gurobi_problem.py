@@ -15,11 +15,11 @@ from gurobipy import GRB
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-from obverse.core.tolerances import FEASIBILITY
+from obverse.core.tolerances import COARSEST_PRECISION, FEASIBILITY, GUROBI_BOUND
 from obverse.modelling.native import NativeProblem, NativeResult, Request, broken
 from obverse.problems.milp import BaseMilp
+from obverse.problems.milp.objective import ScaledObjective
 from obverse.problems.milp.points import MilpPlan, tidied
-from obverse.problems.milp.solve import ScaledObjective, leak
 from obverse.runtime.watchdog import interrupting
 from obverse.solvers.gurobi import environment
 
@@ -55,6 +55,8 @@ def other_constraints(model: Any) -> dict[str, list[str]]:
 
 
 class GurobiProblem(NativeProblem):
+    solver = "gurobi"
+
     def __init__(self, linear: BaseMilp, model: Any) -> None:
         super().__init__(linear, _constraints_as_text(model))
         self._count, self._names = model.NumVars, other_constraints(model)
@@ -92,14 +94,14 @@ class GurobiProblem(NativeProblem):
         return "one of the constraints that are not linear"
 
     def search(self, request: Request, budget: Budget) -> NativeResult:
-        objective = ScaledObjective(self.linear.features, request.cost, request.precision)
+        objective = ScaledObjective(self.linear.terms, request.cost, request.precision)
         with self._model() as model:
             found = self._optimise(model, objective, request, budget)
             if found.status != "unbounded":
                 return found
             start = request.start
             if start is None:
-                nothing = ScaledObjective(self.linear.features, 0 * request.cost, request.precision)
+                nothing = ScaledObjective(self.linear.terms, 0 * request.cost, request.precision)
                 found = self._optimise(model, nothing, request, budget)
                 if (start := found.x) is None:
                     return NativeResult(
@@ -123,9 +125,11 @@ class GurobiProblem(NativeProblem):
     ) -> NativeResult:
         if budget.is_over():
             return NativeResult("unproved")
-        variables, costs = model.getVars(), objective.costs
+        variables, costs = model.getVars(), objective.column_costs
         model.setAttr("Obj", variables, costs[: self._count].tolist())
-        model.ObjCon = float(costs[self._count :].sum())
+        # Gurobi's bound is good only to a share of the objective, so make that near 0.
+        offset = 0.0 if request.start is None else float(costs @ request.start)
+        model.ObjCon = -offset
         if request.start is not None:
             model.setAttr("Start", variables, request.start[: self._count].tolist())
         enough: list[Vector] = []
@@ -153,12 +157,12 @@ class GurobiProblem(NativeProblem):
         if ended and not model.IsMIP and bound == -math.inf:
             # The barrier method may state no bound, but ends only within its tolerance of one.
             bound = model.ObjVal - model.Params.BarQCPConvTol * (1 + abs(model.ObjVal))
-        gap = leak(objective, x, bound) / objective.scale
-        if ended and objective.is_negligible(gap):
-            return NativeResult(
-                "optimal", x, 0.0, max(objective.precision, gap / objective.unit), work
-            )
-        return NativeResult("unproved", x, gap, work=work)
+        bound += offset - model.IsMIP * GUROBI_BOUND * abs(bound) if math.isfinite(bound) else 0
+        if request.start is not None and objective.contradicts(request.start, bound):
+            return NativeResult("unproved", x, work=work)
+        if ended and (precision := objective.precision_at(x, bound)) <= COARSEST_PRECISION:
+            return NativeResult("optimal", x, 0.0, precision, work)
+        return NativeResult("unproved", x, objective.gap(x, bound), work=work)
 
     def _point(self, values: list[float]) -> Vector:
         return tidied(self.linear.constraints, self.padded(values))

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -61,10 +61,12 @@ class NativeProblem(Problem):
     """
 
     interruptible = True
+    solver: ClassVar[str]
 
     def __init__(self, linear: BaseMilp, text: str) -> None:
         self.linear, self.text = linear, text
         self.feature_names, self.sense = linear.feature_names, linear.sense
+        self.row_names = linear.row_names
 
     @abstractmethod
     def search(self, request: Request, budget: Budget) -> NativeResult: ...
@@ -89,7 +91,12 @@ class NativeProblem(Problem):
         found = self.find(Request(sign_of(self.sense) * theta, ROUNDOFF), budget)
         if found.ray is not None:
             return Response("unbounded", ray=self.linear.features @ found.ray)
-        return Response(found.status, None if found.x is None else self.plan(found.x), found.gap)
+        return Response(
+            found.status,
+            None if found.x is None else self.plan(found.x),
+            found.gap,
+            solver=self.solver,
+        )
 
     def find(self, request: Request, budget: Budget) -> NativeResult:
         return on_own_thread(partial(self.search, request), budget.for_one_solve())
@@ -103,6 +110,12 @@ class NativeProblem(Problem):
 
     def difference(self, plan: Plan, observed: Plan) -> tuple[Vector, Vector]:
         return self.linear.difference(plan, observed)
+
+    def is_indistinct(self, change: Vector, cost: Vector) -> bool:
+        return self.linear.is_indistinct(change, cost)
+
+    def marginal_row(self, plan: Plan) -> int:
+        return self.linear.marginal_row(plan)
 
     def named(self, decision: Vector) -> dict[str, float]:
         return self.linear.named(decision)
@@ -132,7 +145,10 @@ class NativeChallenger(Challenger):
         problem, observed = self.problems[case], self.observed[case]
 
         def rivals_at(x: Vector) -> Rivals:
-            return Rivals.of(case, *problem.difference(problem.plan(x), observed))
+            plan = problem.plan(x)
+            marginal = problem.marginal_row(plan)
+            change, error = problem.difference(plan, observed)
+            return Rivals.of(case, change, error, marginal=marginal)
 
         def refutes(x: Vector) -> bool:
             return not query.best and bool((rivals_at(x).standing(query.cost) < 0).any())
@@ -148,7 +164,14 @@ class NativeChallenger(Challenger):
         late = not settled and budget.is_over()
         gap = gain + found.gap
         return Outcome(
-            cases, rivals, settled, gap, found.precision, work=found.work, out_of_time=late
+            cases,
+            rivals,
+            settled,
+            gap,
+            found.precision,
+            work=found.work,
+            out_of_time=late,
+            solver=problem.solver,
         )
 
 

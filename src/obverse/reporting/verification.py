@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from obverse.core.plan import OWN
 from obverse.core.record import Cases, Verdict
 from obverse.core.solver import TITLES
 from obverse.core.words import counted, listed
@@ -53,9 +54,10 @@ class Verification:
             f"Solving from nothing reproduces {tally}. The fit's verdict is {self.verdict}.",
         ]
         first, second = (TITLES.get(name, name) for name in self.solvers)
+        second = second[:1].upper() + second[1:]
         if self.disagreements:
             head.append(f"{second} disagrees with {first} on {listed(self.disagreements)}.")
             head.append("That points to numbers at the edge of their tolerances, such as a big-M.")
-        elif first != second and self.passed:
+        elif len(set(self.solvers)) > 1 and self.passed and OWN not in self.solvers:
             head.append(f"{second} agrees with {first}.")
         return summary.paragraphs(head, summary.case_lines(self.cases, list(self.weights)))

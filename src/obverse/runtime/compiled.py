@@ -10,3 +10,5 @@ _LEAN = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contrac
 lean_kernel = njit(cache=True, **_LEAN)
 # The same, when only other kernels call it. It compiles faster.
 lean_part = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_LEAN)
+# The same, with its sums in the order written, for code that bounds their rounding.
+ordered_part = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_LEAN | {"fastmath": False})

@@ -1,6 +1,7 @@
 """HiGHS, embedded through highspy."""
 
 import math
+import re
 import threading
 from dataclasses import replace
 from functools import partial
@@ -12,12 +13,17 @@ import numpy as np
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
+from obverse.core.tolerances import STRICT_FEASIBILITY
 from obverse.runtime.workers import on_own_thread
 from obverse.solvers.model import COLD, Constraints, Result, SolveOptions, Status
 
 # The default gaps, 1e-4 relative and 1e-6 absolute, prove nothing exact.
 _ALWAYS = {"output_flag": False, "threads": 1, "mip_rel_gap": 0.0, "mip_abs_gap": 0.0}
-_STRICT = {"mip_feasibility_tolerance": 1e-9, "primal_feasibility_tolerance": 1e-9}
+_STRICT = {
+    # At its own least, HiGHS calls points optimal that are not.
+    "mip_feasibility_tolerance": 10 * STRICT_FEASIBILITY,
+    "primal_feasibility_tolerance": STRICT_FEASIBILITY,
+}
 # The start is usually optimal already, so looking for good solutions is wasted work.
 _WITH_START = {
     "mip_heuristic_effort": 0.0,
@@ -31,6 +37,12 @@ _WITH_START = {
     "mip_pool_age_limit": 5,
 }
 _LEAN = {"presolve": "off", "mip_pscost_minreliable": 0, "mip_detect_symmetry": False}
+
+HARMLESS = re.compile(
+    r"threads|parallel|random_seed|presolve|time_limit|output_flag|log_\w+|simplex_strategy"
+    r"|mip_(rel_gap|abs_gap|max_\w+|heuristic_\w+|detect_symmetry|allow_restart|pool_\w+)"
+)
+_THREAD = threading.local()
 
 _MODEL_STATUS = highspy.HighsModelStatus
 _STATUSES: dict[Any, Status] = {
@@ -48,51 +60,63 @@ _FEASIBLE = 2
 _CALLBACK = highspy.cb.HighsCallbackType
 
 
-def solve(model: Constraints, cost: Vector, budget: Budget, search: SolveOptions = COLD) -> Result:
-    """Minimise `cost . x`. Costs should be scaled so that the objective tolerance is negligible."""
+def solve(
+    model: Constraints, column_costs: Vector, budget: Budget, options: SolveOptions = COLD
+) -> Result:
     # HiGHS fixes its number of threads for each thread that calls it, at the first call. On the
     # user's thread, their own use of HiGHS and ours would make each other fail.
-    return on_own_thread(partial(_solve, model, cost, search), budget)
+    return on_own_thread(partial(_solve, model, column_costs, options), budget)
 
 
-def _solve(model: Constraints, cost: Vector, search: SolveOptions, budget: Budget) -> Result:
+def _solve(
+    model: Constraints, column_costs: Vector, options: SolveOptions, budget: Budget
+) -> Result:
     is_mip = bool(model.integer.any())
     highs = highspy._core._Highs()
-    for name, value in _options(model, budget, search).items():
+    for name, value in _options(model, budget, options).items():
         highs.setOptionValue(name, value)
     for name, value in budget.solver.options.items():
         if highs.setOptionValue(name, value) == highspy.HighsStatus.kError:
             raise InputError(f"HiGHS has no option '{name}' that takes {value!r}.")
-    if _load(highs, model, cost) == highspy.HighsStatus.kError:
+    _allow_threads(highs)
+    # A warning here means that HiGHS changed the model, as by dropping a small coefficient.
+    if _load(highs, model, column_costs) != highspy.HighsStatus.kOk:
         return Result("failed")
-    if search.start is not None and is_mip:
+    if options.start is not None and is_mip:
         start = highspy.HighsSolution()
-        start.col_value = search.start
+        start.col_value = options.start
         highs.setSolution(start)
     _heed(highs, budget.cancel, is_mip)
     highs.run()
-    result = _result(highs, model, search, is_mip)
+    result = _result(highs, model, options, is_mip)
     if budget.solver.options and is_mip and result.status == "optimal":
         # The user's own gap may have ended the search.
         return replace(result, bound=min(result.bound, highs.getInfo().mip_dual_bound))
     return result
 
 
-def _options(model: Constraints, budget: Budget, search: SolveOptions) -> dict[str, Any]:
-    options: dict[str, Any] = _ALWAYS | {"time_limit": budget.seconds()}
-    if search.strict:
-        options |= _STRICT
-    if search.lean:
-        options |= _LEAN
-    if search.start is not None and model.integer.any():
-        options |= _WITH_START | {"objective_target": search.target}
-    if search.work_limit < math.inf:
-        options["mip_max_nodes"] = search.node_limit(model)
-    return options
+def _allow_threads(highs: Any) -> None:
+    """HiGHS fails if it is asked for other threads than when this thread last called it."""
+    threads = highs.getOptionValue("threads")[1]
+    if getattr(_THREAD, "threads", threads) != threads:
+        highspy.Highs.resetGlobalScheduler(True)
+    _THREAD.threads = threads
 
 
-def _load(highs: Any, model: Constraints, cost: Vector) -> Any:
-    model = model.without_tiny_rows
+def _options(model: Constraints, budget: Budget, options: SolveOptions) -> dict[str, Any]:
+    settings: dict[str, Any] = _ALWAYS | {"time_limit": budget.seconds()}
+    if options.strict:
+        settings |= _STRICT
+    if options.lean:
+        settings |= _LEAN
+    if options.start is not None and model.integer.any():
+        settings |= _WITH_START | {"objective_target": options.target}
+    if options.work_limit < math.inf:
+        settings["mip_max_nodes"] = options.node_limit(model)
+    return settings
+
+
+def _load(highs: Any, model: Constraints, column_costs: Vector) -> Any:
     A = model.A
     return highs.passModel(
         A.shape[1],
@@ -101,7 +125,7 @@ def _load(highs: Any, model: Constraints, cost: Vector) -> Any:
         int(highspy.MatrixFormat.kRowwise),
         int(highspy.ObjSense.kMinimize),
         0.0,
-        cost,
+        column_costs,
         model.lower,
         model.upper,
         model.row_lower,
@@ -124,10 +148,10 @@ def _heed(highs: Any, cancel: threading.Event, is_mip: bool) -> None:
     )
 
 
-def _result(highs: Any, model: Constraints, search: SolveOptions, is_mip: bool) -> Result:
+def _result(highs: Any, model: Constraints, options: SolveOptions, is_mip: bool) -> Result:
     status = _STATUSES.get(highs.getModelStatus(), "failed")
     info = highs.getInfo()
-    work = search.work(model, max(info.simplex_iteration_count, 0))
+    work = options.work(model, max(info.simplex_iteration_count, 0))
     if status in ("infeasible", "unbounded", "failed"):
         return Result(status, work=work)
     found = status == "optimal" or info.primal_solution_status == _FEASIBLE

@@ -2,17 +2,22 @@
 
 import hashlib
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, wraps
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from obverse.core.arrays import Mask, Vector
+from obverse.core.arrays import Indices, Mask, Vector
 from obverse.core.tolerances import OBJECTIVE_TOLERANCE
 
+# Rows times columns, past which the dense search is too slow.
+DENSE_CELLS = 600_000
 _ITERATIONS_PER_NODE = 10
+
+Derived = TypeVar("Derived")
 
 
 def least_gain(cost: Vector, x: Vector) -> float:
@@ -31,6 +36,11 @@ class Constraints:
     upper: Vector
     integer: Mask
 
+    @property
+    def cells(self) -> int:
+        """The size of a dense tableau."""
+        return int((self.A.shape[0] + 1) * self.A.shape[1])
+
     @cached_property
     def magnitudes(self) -> csr_array:
         return abs(self.A)
@@ -44,14 +54,14 @@ class Constraints:
         return sizes
 
     @cached_property
-    def unit_rows(self) -> "Constraints":
-        """The same set, with each row's largest coefficient near 1."""
-        return self.scaling_rows(np.exp2(-np.ceil(np.log2(self.row_sizes))))
+    def entry_rows(self) -> Indices:
+        """The row of each of the matrix's entries."""
+        return np.repeat(np.arange(self.A.shape[0]), np.diff(self.A.indptr))
 
     @cached_property
-    def without_tiny_rows(self) -> "Constraints":
-        """The same set. Solvers' tolerances are absolute, so they would ignore such rows."""
-        return self.scaling_rows(np.exp2(np.maximum(0, -np.ceil(np.log2(self.row_sizes)))))
+    def derived(self) -> dict[str, Any]:
+        """What other modules have worked out from these constraints. See `once_per_model`."""
+        return {}
 
     @cached_property
     def digest(self) -> bytes:
@@ -81,12 +91,11 @@ class Constraints:
         lower, upper = np.minimum(self.row_lower, activity), np.maximum(self.row_upper, activity)
         return replace(self, row_lower=lower, row_upper=upper)
 
-    def loosened(self, share: float) -> "Constraints":
-        """Widen each row by a share of its limit."""
-        lower, upper = self.row_lower, self.row_upper
-        return replace(
-            self, row_lower=lower - share * abs(lower), row_upper=upper + share * abs(upper)
-        )
+    def widened(self, by: Vector) -> "Constraints":
+        """Move each row's limits apart."""
+        if not by.any():
+            return self
+        return replace(self, row_lower=self.row_lower - by, row_upper=self.row_upper + by)
 
     def fixing(self, variables: Mask, x: Vector) -> "Constraints":
         """Hold some variables at their values in `x`."""
@@ -105,13 +114,26 @@ class Constraints:
         )
 
 
+def once_per_model(function: Callable[[Constraints], Derived]) -> Callable[[Constraints], Derived]:
+    """Keep a function's result with the constraints, since a fit solves each model many times."""
+
+    @wraps(function)
+    def kept(model: Constraints) -> Derived:
+        if function.__name__ not in model.derived:
+            model.derived[function.__name__] = function(model)
+        return model.derived[function.__name__]
+
+    return kept
+
+
 @dataclass(frozen=True, slots=True)
 class SolveOptions:
     """How to go about one solve. The defaults solve from nothing, to a gap of zero.
 
     `start` is a feasible point, and the search may end once it has one that costs `target` or
     less. It gives up after about `work_limit`. `lean` leaves out presolve and strong branching.
-    `strict` tightens the tolerances on rows and on integrality.
+    `strict` tightens the tolerances on rows and on integrality, and leaves out any option of the
+    user's that could spoil a proof.
     """
 
     start: Vector | None = None
@@ -152,3 +174,4 @@ class Result:
     bound: float = -math.inf
     work: float = 0.0
     reduced_costs: Vector | None = None
+    solver: str = ""

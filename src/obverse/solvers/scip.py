@@ -1,6 +1,7 @@
 """SCIP, through PySCIPOpt."""
 
 import math
+import re
 from itertools import pairwise
 from typing import Any
 
@@ -10,6 +11,7 @@ from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.extras import require
+from obverse.core.tolerances import STRICT_FEASIBILITY
 from obverse.runtime.watchdog import interrupting
 from obverse.solvers.model import Constraints, Result, SolveOptions, Status
 
@@ -17,7 +19,11 @@ scip = require("pyscipopt", "scip")
 
 # Scaling the objective to whole numbers would round it, and Ctrl-C is not SCIP's to take.
 _ALWAYS = {"misc/scaleobj": False, "misc/catchctrlc": False, "limits/gap": 0, "limits/absgap": 0}
-_STRICT = {"numerics/feastol": 1e-8}
+_STRICT = {"numerics/feastol": 10 * STRICT_FEASIBILITY}
+HARMLESS = re.compile(
+    r"(limits|heuristics|branching|nodeselection|randomization|parallel|display|timing)/.+"
+    r"|(presolving|separating|propagating)/(\w+/)?(max\w+|freq|priority)|lp/threads"
+)
 _STATUSES: dict[str, Status] = {
     "optimal": "optimal",
     "gaplimit": "early",
@@ -33,14 +39,16 @@ _STATUSES: dict[str, Status] = {
 }
 
 
-def solve(model: Constraints, cost: Vector, budget: Budget, search: SolveOptions) -> Result:
+def solve(
+    model: Constraints, column_costs: Vector, budget: Budget, options: SolveOptions
+) -> Result:
     solver = scip.Model()
     solver.hideOutput()
-    variables = _load(solver, model.without_tiny_rows, cost)
-    _set_options(solver, model, budget, search)
-    if search.start is not None and model.integer.any():
+    variables = _load(solver, model, column_costs)
+    _set_options(solver, model, budget, options)
+    if options.start is not None and model.integer.any():
         start = solver.createSol()
-        for variable, value in zip(variables, search.start.tolist(), strict=True):
+        for variable, value in zip(variables, options.start.tolist(), strict=True):
             solver.setSolVal(start, variable, value)
         solver.addSol(start)
     try:
@@ -50,7 +58,7 @@ def solve(model: Constraints, cost: Vector, budget: Budget, search: SolveOptions
         return Result("failed")
     status = _STATUSES.get(solver.getStatus(), "failed")
     began = solver.getStage() >= scip.SCIP_STAGE.PRESOLVED
-    work = search.work(model, solver.getNLPIterations() if began else 0)
+    work = options.work(model, solver.getNLPIterations() if began else 0)
     if status in ("infeasible", "unbounded", "failed"):
         return Result(status, work=work)
     best = solver.getBestSol() if solver.getNSols() else None
@@ -59,11 +67,16 @@ def solve(model: Constraints, cost: Vector, budget: Budget, search: SolveOptions
     return Result(status, x, bound if abs(bound) < solver.infinity() else -math.inf, work)
 
 
-def _load(solver: Any, model: Constraints, cost: Vector) -> list[Any]:
+def _load(solver: Any, model: Constraints, column_costs: Vector) -> list[Any]:
     def limits(values: Vector) -> list[float | None]:
         return [value if math.isfinite(value) else None for value in values.tolist()]
 
-    columns = model.integer.tolist(), limits(model.lower), limits(model.upper), cost.tolist()
+    columns = (
+        model.integer.tolist(),
+        limits(model.lower),
+        limits(model.upper),
+        column_costs.tolist(),
+    )
     variables = [
         solver.addVar(vtype="CI"[whole], lb=low, ub=high, obj=price)
         for whole, low, high, price in zip(*columns, strict=True)
@@ -78,20 +91,20 @@ def _load(solver: Any, model: Constraints, cost: Vector) -> list[Any]:
     return variables
 
 
-def _set_options(solver: Any, model: Constraints, budget: Budget, search: SolveOptions) -> None:
-    options: dict[str, Any] = _ALWAYS | {"limits/time": min(budget.seconds(), 1e20)}
-    if search.strict:
-        options |= _STRICT
-    if search.lean:
+def _set_options(solver: Any, model: Constraints, budget: Budget, options: SolveOptions) -> None:
+    settings: dict[str, Any] = _ALWAYS | {"limits/time": min(budget.seconds(), 1e20)}
+    if options.strict:
+        settings |= _STRICT
+    if options.lean:
         solver.setPresolve(scip.SCIP_PARAMSETTING.FAST)
         solver.setSeparating(scip.SCIP_PARAMSETTING.FAST)
-    if search.start is not None and model.integer.any():
+    if options.start is not None and model.integer.any():
         # The start is usually optimal already, so looking for good solutions is wasted work.
         solver.setHeuristics(scip.SCIP_PARAMSETTING.OFF)
-        options |= {"limits/primal": search.target} if search.target > -math.inf else {}
-    if search.work_limit < math.inf:
-        options["limits/totalnodes"] = search.node_limit(model)
-    solver.setParams(options)
+        settings |= {"limits/primal": options.target} if options.target > -math.inf else {}
+    if options.work_limit < math.inf:
+        settings["limits/totalnodes"] = options.node_limit(model)
+    solver.setParams(settings)
     for name, value in budget.solver.options.items():
         try:
             solver.setParam(name, value)

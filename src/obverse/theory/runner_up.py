@@ -9,7 +9,7 @@ from obverse.core.arrays import Matrix, Vector
 from obverse.core.budget import Budget
 from obverse.core.challenge import Query
 from obverse.problems.milp import BaseMilp
-from obverse.problems.milp.solve import ScaledObjective
+from obverse.problems.milp.objective import ScaledObjective
 from obverse.theory.cases import TheoryCase, Unproved
 
 _PRECISION = 1e-11
@@ -33,7 +33,7 @@ def runners_up(
         outcome = challenger.run(_ONLY_CASE, query, challenger.prepare(_ONLY_CASE, query), budget)
         if not outcome.settled or outcome.rivals.ray.any():
             raise Unproved
-        unseen = outcome.precision * ScaledObjective(model.features, cost, _PRECISION).unit
+        unseen = outcome.precision * ScaledObjective(model.terms, cost, _PRECISION).unit
         proved = min(proved, claim - float(np.max(outcome.gap)) - unseen)
         leads.append(case.widen(case.sign * outcome.rivals.change[:, :-1]))
     return proved, np.vstack(leads)

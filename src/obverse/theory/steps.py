@@ -20,7 +20,7 @@ from obverse.core.scalars import require_count
 from obverse.core.tolerances import ROUNDOFF
 from obverse.discrete.matrices import as_sparse
 from obverse.problems.milp import BaseMilp
-from obverse.problems.milp.points import is_feasible
+from obverse.problems.milp.points import broken_row
 from obverse.theory.structure import convexity_of, with_slacks
 from obverse.theory.widest import widest
 
@@ -118,7 +118,7 @@ def _prepare(
     limits = problem.constraints
 
     def contains(x: Vector) -> bool:
-        return bool(((limits.lower <= x) & (x <= limits.upper)).all()) and is_feasible(limits, x)
+        return bool(((limits.lower <= x) & (x <= limits.upper)).all()) and broken_row(limits, x) < 0
 
     return observation.decision, moves, contains
 

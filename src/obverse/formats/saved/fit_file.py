@@ -58,7 +58,7 @@ class _Rivals(Struct):
     change: list[float]
     error: list[_Size]
     rays: list[_Index]
-    marginal: dict[_Index, _Index] = {}
+    marginal: list[tuple[_Index, _Index]] = []
 
 
 class _History(Struct):
@@ -315,9 +315,7 @@ def _pack_rivals(rivals: Rivals) -> _Rivals:
         change=rivals.change[kept].tolist(),
         error=rivals.error[kept].tolist(),
         rays=np.flatnonzero(rivals.ray).tolist(),
-        marginal={
-            k: int(rivals.marginal[k]) for k in np.flatnonzero(rivals.marginal >= 0).tolist()
-        },
+        marginal=[(k, row) for k, row in enumerate(rivals.marginal.tolist()) if row >= 0],
     )
 
 
@@ -332,7 +330,6 @@ def _unpack_rivals(packed: _Rivals, n_cases: int, n_features: int) -> Rivals:
         ("case", n_cases),
         ("feature", n_features),
         ("rays", size),
-        ("marginal", size),
     ):
         _require(max(getattr(packed, field), default=-1) < end, f"`rivals.{field}` is out of range")
     places = np.repeat(np.arange(size), packed.count), np.array(packed.feature, np.intp)
@@ -340,7 +337,9 @@ def _unpack_rivals(packed: _Rivals, n_cases: int, n_features: int) -> Rivals:
     change[places], error[places] = packed.change, packed.error
     ray = np.isin(np.arange(size), packed.rays)
     marginal = np.full(size, -1)
-    marginal[list(packed.marginal)] = list(packed.marginal.values())
+    for rival, row in packed.marginal:
+        _require(rival < size, "`rivals.marginal` is out of range")
+        marginal[rival] = row
     return Rivals(np.array(packed.case, np.intp), change, error, ray, marginal)
 
 

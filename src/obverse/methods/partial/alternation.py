@@ -202,7 +202,7 @@ def _cheapest_signs(cases: Cases) -> dict[str, float]:
         problem: Any = case.problem
         for plan in (case.plan, *case.rejected):
             if type(plan) is CompletedPlan:
-                for feature, sign in cheapest_signs(problem.constraints, problem.features, plan):
+                for feature, sign in cheapest_signs(problem.terms, plan):
                     name, sign = problem.feature_names[feature], sign * sign_of(problem.sense)
                     signs[name] = sign if signs.get(name, sign) == sign else 0.0
     return signs
@@ -219,7 +219,7 @@ def _under(cases: Cases, weights: Mapping[str, float]) -> Cases:
             if type(plan) is not CompletedPlan or not theta.any():
                 return plan
             cost = sign_of(problem.sense) * theta
-            return best_completion(problem.constraints, problem.features, plan, cost)
+            return best_completion(problem.terms, problem.features, plan, cost)
 
         twin = copy(case)
         twin.plan, twin.rejected = best(case.plan), tuple(map(best, case.rejected))

@@ -23,9 +23,10 @@ from obverse.core.tolerances import (
     TOUCHING,
     VERTEX_ERROR,
 )
-from obverse.problems.milp.points import row_excess, solver_slack, tidied
-from obverse.solvers import highs
+from obverse.problems.milp.points import row_excess, small_units, tidied, tolerance_at
+from obverse.solvers import backends
 from obverse.solvers.model import Constraints
+from obverse.solvers.scaling import variable_units
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,11 +55,12 @@ class Violation:
 
 def uncertainty_of(model: Constraints, given: Vector, unknown: Mask | None = None) -> Vector:
     """Bound each value's rounding. One that was `unknown` inherits it from the rows that set it."""
+    slack = FEASIBILITY * small_units(model)
     written = ~model.integer if unknown is None else ~model.integer & ~unknown
-    uncertainty = np.where(model.integer, 0, _rounding(given, given[written]) + FEASIBILITY)
+    uncertainty = np.where(model.integer, 0, _rounding(given, given[written]) + slack)
     if unknown is None or not (derived := unknown & ~model.integer).any():
         return uncertainty
-    uncertainty[derived] = FEASIBILITY
+    uncertainty[derived] = slack[derived]
     reach = model.magnitudes @ (uncertainty * written)
     tight = np.flatnonzero((reach > 0) & (row_excess(model, given) >= -reach))
     terms = model.magnitudes[tight].tocoo()
@@ -82,7 +84,7 @@ def admit(
     outside = np.abs(inside - x) > uncertainty
     x = np.where(outside, x, inside)
     reach = model.magnitudes @ uncertainty
-    slack = solver_slack(model, x)
+    slack = tolerance_at(model, x)
     excess = row_excess(model, x) / (reach + slack)
     broken = np.flatnonzero(excess > 1)
     if not (len(broken) or fractional.any() or outside.any()):
@@ -91,9 +93,9 @@ def admit(
             snapped = _snap(model, x, uncertainty, reach, leeway)
             if snapped is not None:
                 # Leeway on the largest rows can end up on any variable.
-                return snapped, uncertainty + (uncertainty > 0) * VERTEX_ERROR * np.abs(
-                    x[uncertainty > 0]
-                ).max(initial=0)
+                units = variable_units(model) * (uncertainty > 0)
+                largest = (np.abs(x) / variable_units(model))[uncertainty > 0].max(initial=0)
+                return snapped, uncertainty + leeway.any() * VERTEX_ERROR * largest * units
         # Rounding could explain each of these rows, but not all of them at once.
         broken = np.flatnonzero(excess >= min(excess.max(), TOUCHING))
     activity = model.A @ x if len(broken) else x
@@ -181,7 +183,7 @@ def _snap(
     room = 1.0 * ((abs(A).sum(axis=0) > 0) | (pull != 0))
     box = np.maximum(lower, -room), np.minimum(upper, room)
     program = Constraints(A, row_lower, row_upper, *box, np.zeros(len(free), bool))
-    result = highs.solve(program, pull, Budget())
+    result = backends.solve(program, pull, Budget())
     if result.status != "optimal" or result.x is None:
         return None
     snapped = x.copy()

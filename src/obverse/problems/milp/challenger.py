@@ -10,9 +10,8 @@ from obverse.core.arrays import Indices, Vector
 from obverse.core.budget import Budget
 from obverse.core.challenge import Challenger, Outcome, Query
 from obverse.core.rivals import Rivals
-from obverse.problems.milp.graver_steps import complete_steps
 from obverse.problems.milp.neighbours import feasible_steps
-from obverse.problems.milp.points import MilpPlan
+from obverse.problems.milp.points import MilpPlan, searched
 from obverse.problems.milp.proof import MilpCase, Notes, challenge
 from obverse.problems.milp.strategy import SearchPlan, Strategy
 
@@ -21,7 +20,7 @@ _SHARED_POINTS = 200
 
 
 class MilpChallenger(Challenger):
-    """Screens with small changes and with other cases' decisions, then glances, then proves."""
+    """Screens with small changes and with other cases' decisions, then searches, then proves."""
 
     efforts = 2
 
@@ -30,25 +29,24 @@ class MilpChallenger(Challenger):
         self._cases = [
             MilpCase(
                 number,
-                problem.constraints.containing(plan.decision),
-                problem.features,
+                searched(problem.constraints).containing(plan.decision),
+                problem.terms,
                 plan,
-                problem.constraints.digest,
+                problem.names,
             )
             for number, (problem, plan) in enumerate(zip(problems, observed, strict=True))
         ]
-        models, points = [case.model for case in self._cases], [plan.decision for plan in observed]
-        self._complete = complete_steps(models, points)
         self._steps = [
-            csr_array(self._complete[k]) if k in self._complete else feasible_steps(*case)
-            for k, case in enumerate(zip(models, points, strict=True))
+            feasible_steps(case.terms.model, case.observed.decision) for case in self._cases
         ]
         self._points: dict[bytes, dict[bytes, Vector]] = {}
         for case in self._cases:
             self._share(case, [case.observed.decision])
         self._strategy = Strategy()
         self._prices: dict[int, tuple[Vector, Vector]] = {}
-        self._sizes = self._turn = _typical_coefficients([case.features for case in self._cases])
+        self._sizes = self._turn = _typical_coefficients(
+            [case.terms.matrix for case in self._cases]
+        )
 
     def load(self) -> None:
         from obverse.solvers.dense.backend import load
@@ -64,8 +62,8 @@ class MilpChallenger(Challenger):
         for case, steps in zip(self._cases, self._steps, strict=True):
             x, costs, points = (
                 case.observed.decision,
-                cost @ case.features,
-                known[case.family],
+                case.terms.column_costs(cost)[0],
+                known[case.terms.model.digest],
             )
             better = []
             if len(gains := steps @ costs) and gains.min() < 0:
@@ -80,8 +78,6 @@ class MilpChallenger(Challenger):
         case = self._cases[cases[0]]
         if query.effort:
             return self._strategy.proof(case.model)
-        if case.number in self._complete:
-            return None
         # Prices serve until the weights have turned by a tenth.
         self._turn = query.cost * self._sizes / (np.linalg.norm(query.cost * self._sizes) or 1.0)
         turn, prices = self._prices.get(case.number, (np.inf, None))
@@ -89,16 +85,7 @@ class MilpChallenger(Challenger):
         return self._strategy.quick_search(case.number, case.model, None if stale else prices)
 
     def run(self, cases: Indices, query: Query, search_plan: SearchPlan, budget: Budget) -> Outcome:
-        case = self._cases[cases[0]]
-        if case.number in self._complete and budget.solver.name is None:
-            steps = self._complete[case.number]
-            best = steps[np.argsort(steps @ (query.cost @ case.features))[:1]]
-            rivals = case.rivals(list(case.observed.decision + best))
-            if (rivals.standing(query.cost) >= 0).all():
-                return Outcome(cases, rivals, True, 0.0, solves=0)
-            if not query.best:
-                return Outcome(cases, rivals, False, solves=0)
-        return challenge(case, query, search_plan, budget)
+        return challenge(self._cases[cases[0]], query, search_plan, budget)
 
     def learn(self, cases: Indices, notes: Notes | None) -> None:
         if notes is None:
@@ -111,7 +98,7 @@ class MilpChallenger(Challenger):
             self._prices[case.number] = self._turn, notes.prices
 
     def _share(self, case: MilpCase, found: list[Vector]) -> None:
-        points = self._points.setdefault(case.family, {})
+        points = self._points.setdefault(case.terms.model.digest, {})
         for x in found:
             points[x.tobytes()] = x
             if len(points) > _SHARED_POINTS:

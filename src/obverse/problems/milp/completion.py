@@ -12,8 +12,9 @@ from obverse.core.arrays import Mask, Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.tolerances import FEASIBILITY, VERTEX_ERROR
-from obverse.problems.milp.points import MilpPlan, feature_change
-from obverse.problems.milp.solve import solve_from_nothing, weighted_columns
+from obverse.problems.milp.points import MilpPlan
+from obverse.problems.milp.solve import solve_from_nothing
+from obverse.problems.milp.terms import Terms
 from obverse.solvers.model import Constraints
 
 # The pull towards 0 on variables that the model's objective ignores, beside its least cost.
@@ -85,25 +86,23 @@ class Completions:
 
 
 def best_completion(
-    model: Constraints, features: csr_array, plan: CompletedPlan, cost: Vector
+    terms: Terms, features: csr_array, plan: CompletedPlan, cost: Vector
 ) -> CompletedPlan:
     """Return the completion of least `cost . features`: `plan`, unless another is cheaper."""
-    x = _completions_of(model, plan).best(weighted_columns(features, cost)[0])
-    if x is None or not _is_cheaper(model, features, plan, x, cost):
+    x = _completions_of(terms.model, plan).best(terms.column_costs(cost)[0])
+    if x is None or not _is_cheaper(terms, plan, x, cost):
         return plan
     return replace(plan, decision=x, features=features @ x)
 
 
-def cheapest_signs(
-    model: Constraints, features: csr_array, plan: CompletedPlan
-) -> Iterator[tuple[int, float]]:
+def cheapest_signs(terms: Terms, plan: CompletedPlan) -> Iterator[tuple[int, float]]:
     """Yield each feature that completions change, with 1 if `plan` has it least, -1 most, or 0."""
-    completions = _completions_of(model, plan)
+    completions, features = _completions_of(terms.model, plan), terms.matrix
     for feature in np.flatnonzero(abs(features) @ plan.unknown).tolist():
         row = features[[feature]]
         can_fall, can_rise = (
             (x := completions.best(way * row.toarray()[0])) is None
-            or _is_cheaper(model, row, plan, x, np.full(1, way))
+            or _is_cheaper(terms, plan, x, way * (np.arange(features.shape[0]) == feature))
             for way in (1.0, -1.0)
         )
         if can_fall or can_rise:
@@ -114,12 +113,10 @@ def _completions_of(model: Constraints, plan: CompletedPlan) -> Completions:
     return Completions(model.containing(plan.decision), plan.decision, plan.unknown)
 
 
-def _is_cheaper(
-    model: Constraints, features: csr_array, plan: CompletedPlan, x: Vector, cost: Vector
-) -> bool:
+def _is_cheaper(terms: Terms, plan: CompletedPlan, x: Vector, cost: Vector) -> bool:
     if np.array_equal(x, plan.decision):
         return False
-    change, error = feature_change(features, model.integer, plan, x[None])
+    change, error = terms.change(plan, x[None])
     return bool(change[0] @ cost < -(error[0] @ np.abs(cost)))
 
 

@@ -1,14 +1,26 @@
-"""When a point is feasible, and when two points differ."""
+"""When a point is feasible, and which rows a solver must search to miss none."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from obverse.core.arrays import Mask, Matrix, Vector
+from obverse.core.arrays import Indices, Mask, Matrix, Vector
 from obverse.core.plan import Plan
-from obverse.core.tolerances import FEASIBILITY, ROUNDOFF, VERTEX_ERROR, denoised
-from obverse.solvers.model import Constraints
+from obverse.core.tolerances import (
+    COARSE_GRID,
+    ROUNDED_DIGITS,
+    ROUNDOFF,
+    SEARCHED_TOLERANCES,
+    row_rounding,
+    row_scale,
+    row_tolerance,
+)
+from obverse.solvers.bounds import largest_sizes
+from obverse.solvers.model import Constraints, once_per_model
+from obverse.solvers.scaling import variable_units
+
+# The longest chain of rows through which one value is deduced from others.
+_DEDUCTIONS = 50
 
 
 @dataclass(slots=True)
@@ -24,16 +36,40 @@ def row_excess(model: Constraints, x: Vector) -> Vector:
     return np.maximum(model.row_lower - activity, activity - model.row_upper)
 
 
-def solver_slack(model: Constraints, x: Vector) -> Vector:
-    """Return how far out each row may be, for a solver to call `x` feasible all the same."""
-    return FEASIBILITY * np.minimum(model.row_sizes, 1) + ROUNDOFF * (model.magnitudes @ np.abs(x))
+def tolerance_at(model: Constraints, x: Vector) -> Vector:
+    """Return how far out each row may be, for `x` to be feasible."""
+    return row_tolerance(natural_row_sizes(model), model.magnitudes @ np.abs(x))
 
 
-def is_feasible(model: Constraints, x: Vector) -> bool:
-    """Check the rows: to a solver's slack where all is integer, and otherwise far more tightly."""
-    reach = model.magnitudes @ np.where(model.integer, 0, 1 + np.abs(x))
-    allowed = np.where(reach > 0, VERTEX_ERROR * reach, solver_slack(model, x))
-    return bool((row_excess(model, x) <= allowed).all())
+def broken_row(model: Constraints, x: Vector) -> int:
+    """Return the row that `x` breaks most, beyond both the tolerance and rounding, or else -1."""
+    allowed = np.maximum(tolerance_at(model, x), _rounding_at(model, x))
+    return _worst(row_excess(model, x) / allowed.clip(1e-300))
+
+
+def marginal_row(model: Constraints, x: Vector) -> int:
+    """Return the row that `x` breaks most beyond rounding, or else -1."""
+    if (excess := row_excess(model, x)).max(initial=0) <= 0:
+        return -1
+    return _worst(excess / _rounding_at(model, x).clip(1e-300))
+
+
+def marginal_rows(model: Constraints, points: Matrix) -> Indices | int:
+    """Return `marginal_row` for each of some feasible points."""
+    if model.integer.all() and not _fine_rows(model).any():
+        return -1
+    return np.array([marginal_row(model, x) for x in points])
+
+
+def determined(model: Constraints, x: Vector) -> Mask:
+    """Return the variables whose values follow from the integers and the limits that `x` is on."""
+    known = model.integer | (x == model.lower) | (x == model.upper)
+    tight = model.magnitudes[np.abs(row_excess(model, x)) <= _rounding_at(model, x)].sign()
+    for _ in range(_DEDUCTIONS):
+        if not (last := tight @ ~known == 1).any():
+            break
+        known |= last @ tight > 0
+    return known
 
 
 def tidied(model: Constraints, x: Vector) -> Vector:
@@ -41,19 +77,91 @@ def tidied(model: Constraints, x: Vector) -> Vector:
     return np.clip(np.where(model.integer, np.rint(x), x), model.lower, model.upper) + 0.0
 
 
-def feature_change(
-    features: csr_array, integer: Mask, observed: MilpPlan, points: Matrix
-) -> tuple[Matrix, Matrix]:
-    """Return the features of each point less the observed ones, and a bound on their error."""
-    step = points - observed.decision
-    magnitudes = abs(features)
-    if integer.all():
-        return denoised((features @ step.T).T, ROUNDOFF * (magnitudes @ np.abs(step).T).T)
-    size = np.where(integer, 0, 1 + np.abs(points) + np.abs(observed.decision))
-    step *= np.abs(step) > VERTEX_ERROR * size
-    doubt = (step != 0) * VERTEX_ERROR * size + ROUNDOFF * np.abs(step)
-    change, error = denoised((features @ step.T).T, (magnitudes @ doubt.T).T)
-    # A difference that the rounding of the observed decision could explain is no evidence.
-    uncertainty = (magnitudes @ ((step != 0) * 2 * observed.uncertainty).T).T
-    visible = (np.abs(change) > uncertainty).any(axis=1, keepdims=True)
-    return change * visible, error * visible
+@once_per_model
+def small_units(model: Constraints) -> Vector:
+    """Return what an absolute tolerance on each variable is a share of: its unit, or 1 if less."""
+    return np.minimum(variable_units(model), 1)
+
+
+@once_per_model
+def natural_row_sizes(model: Constraints) -> Vector:
+    """Return each row's largest coefficient, for variables in their natural units."""
+    if ((units := variable_units(model)) == 1).all():
+        return model.row_sizes
+    scales = np.zeros(model.A.shape[0])
+    np.maximum.at(scales, model.entry_rows, np.abs(model.A.data) * units[model.A.indices])
+    return np.where(scales > 0, scales, 1.0)
+
+
+@once_per_model
+def searched(model: Constraints) -> Constraints:
+    """Return the model with each row of integers widened, if a point could be marginal there.
+
+    Rows with continuous variables stay as they are, or every optimum would lean on the tolerance.
+    """
+    return _widened(model, _fine_rows(model) & ~_mixed_rows(model))
+
+
+@once_per_model
+def with_rounded_rows_widened(model: Constraints) -> Constraints | None:
+    """Widen the mixed rows too, where their numbers look like rounded fractions and any do.
+
+    Only such numbers are likely to put a whole choice of the integers just outside the rows.
+    """
+    if model.integer.all() or not model.integer.any():
+        return None
+    rows, numbers = _numbers(model)
+    free = ~model.integer[model.A.indices]
+    ends = [end[model.A.indices[free]] for end in (model.lower, model.upper)]
+    rows = np.concatenate([rows, *[model.entry_rows[free]] * 2])
+    numbers = np.concatenate([numbers, *(end * model.A.data[free] for end in ends)])
+    fine = np.isfinite(numbers) & _off_grid(model, rows, np.nan_to_num(numbers, posinf=0, neginf=0))
+    rows, numbers = rows[fine], numbers[fine]
+    digits = numbers / 10.0 ** (np.floor(np.log10(np.abs(numbers))) + 1 - ROUNDED_DIGITS)
+    short = np.abs(digits - np.rint(digits)) <= ROUNDOFF / 10 * np.abs(digits)
+    rounded = np.zeros(model.A.shape[0], bool)
+    rounded[rows[short | (numbers == numbers.astype(np.float32))]] = True
+    rounded &= _mixed_rows(model)
+    return _widened(searched(model), rounded) if rounded.any() else None
+
+
+def _widened(model: Constraints, rows: Mask) -> Constraints:
+    terms = largest_sizes(model.row_lower, model.row_upper)
+    return model.widened(
+        rows * SEARCHED_TOLERANCES * row_tolerance(natural_row_sizes(model), terms)
+    )
+
+
+def _rounding_at(model: Constraints, x: Vector) -> Vector:
+    continuous = model.magnitudes @ np.where(model.integer, 0, small_units(model) + np.abs(x))
+    return row_rounding(natural_row_sizes(model), model.magnitudes @ np.abs(x), continuous)
+
+
+def _worst(shares: Vector) -> int:
+    return int(shares.argmax()) if shares.max(initial=0) > 1 else -1
+
+
+@once_per_model
+def _mixed_rows(model: Constraints) -> Mask:
+    return model.magnitudes @ ~model.integer > 0
+
+
+@once_per_model
+def _fine_rows(model: Constraints) -> Mask:
+    """Return the rows whose numbers are not all on a coarse grid."""
+    rows, numbers = _numbers(model)
+    return np.bincount(rows, _off_grid(model, rows, numbers), model.A.shape[0]) > 0
+
+
+def _numbers(model: Constraints) -> tuple[Indices, Vector]:
+    """Return each coefficient and finite limit, and its row."""
+    limits = np.concatenate([model.row_lower, model.row_upper])
+    finite = np.flatnonzero(np.isfinite(limits))
+    rows = np.concatenate([model.entry_rows, finite % max(1, len(model.row_lower))])
+    return rows, np.concatenate([model.A.data, limits[finite]])
+
+
+def _off_grid(model: Constraints, rows: Indices, numbers: Vector) -> Mask:
+    grids = COARSE_GRID * 10.0 ** np.floor(np.log10(row_scale(natural_row_sizes(model))))
+    steps = numbers / grids[rows]
+    return np.abs(steps - np.rint(steps)) > ROUNDOFF * np.abs(steps)

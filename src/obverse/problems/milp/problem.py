@@ -15,12 +15,15 @@ from obverse.core.challenge import Challenger
 from obverse.core.errors import InputError
 from obverse.core.plan import Plan, Response, as_sense, sign_of
 from obverse.core.problem import Problem
-from obverse.core.tolerances import INFINITE, LARGEST_COEFFICIENT
+from obverse.core.tolerances import INFINITE, LARGEST_COEFFICIENT, SAME_FEATURES, USUAL_PRECISION
 from obverse.problems.milp.admission import Violation, admit, refusal, uncertainty_of
+from obverse.problems.milp.answers import Names
 from obverse.problems.milp.challenger import MilpChallenger
 from obverse.problems.milp.completion import CompletedPlan, Partial, first_completion, is_blank
-from obverse.problems.milp.points import MilpPlan, feature_change
+from obverse.problems.milp.objective import ScaledObjective
+from obverse.problems.milp.points import MilpPlan, marginal_row
 from obverse.problems.milp.solve import solve_from_nothing
+from obverse.problems.milp.terms import Terms
 from obverse.solvers.model import Constraints
 
 _HOW_TO_WIDEN = (
@@ -99,6 +102,15 @@ class BaseMilp(Problem):
         upper = np.where(self.integer, np.floor(self.upper + 1e-9), self.upper) + 0.0
         return Constraints(self.A, self.row_lower, self.row_upper, lower, upper, self.integer)
 
+    @cached_property
+    def terms(self) -> Terms:
+        """The features as solvers and comparisons take them."""
+        return Terms(self.constraints, self.features)
+
+    @property
+    def names(self) -> Names:
+        return Names(self.row_names, self.variable_names, self.feature_names)
+
     def admit(self, decision: Any) -> MilpPlan:
         outcome = self._examine(decision)
         if isinstance(outcome, list):
@@ -114,7 +126,8 @@ class BaseMilp(Problem):
     def widened(self, decision: Any) -> Self:
         """Return a copy in which just the rows and bounds that a decision breaks reach to it."""
         wide = copy(self)
-        vars(wide).pop("constraints", None)
+        for derived in ("constraints", "terms"):
+            vars(wide).pop(derived, None)
         bounds = wide.lower, wide.upper = self.lower.copy(), self.upper.copy()
         rows = wide.row_lower, wide.row_upper = self.row_lower.copy(), self.row_upper.copy()
         for broken in self.violations(decision):
@@ -173,12 +186,24 @@ class BaseMilp(Problem):
 
     def solve(self, theta: Vector, budget: Budget) -> Response:
         cost = sign_of(self.sense) * theta
-        return solve_from_nothing(self.constraints, self.features, cost, budget)
+        return solve_from_nothing(
+            self.constraints, self.features, cost, budget, self.terms, self.names
+        )
 
     def difference(self, plan: Plan, observed: Plan) -> tuple[Vector, Vector]:
         assert isinstance(observed, MilpPlan)
-        change, error = feature_change(self.features, self.integer, observed, plan.decision[None])
+        change, error = self.terms.change(observed, plan.decision[None])
         return change[0], error[0]
+
+    def is_indistinct(self, change: Vector, cost: Vector) -> bool:
+        if not change.any():
+            return True
+        objective = ScaledObjective(self.terms, cost, USUAL_PRECISION)
+        is_slight = abs(change @ cost) <= 2 * USUAL_PRECISION * objective.unit
+        return bool(is_slight and (np.abs(change) <= SAME_FEATURES * self.terms.typical).all())
+
+    def marginal_row(self, plan: Plan) -> int:
+        return marginal_row(self.constraints, plan.decision)
 
     def named(self, decision: Vector) -> dict[str, float]:
         return dict(zip(self.variable_names, decision.tolist(), strict=True))

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from obverse.core.arrays import Vector
-from obverse.solvers.model import Constraints
+from obverse.solvers.model import DENSE_CELLS, Constraints
 
 # The dense search, HiGHS with no presolve or strong branching, and HiGHS with both.
 Prover = Literal["dense", "lean", "sturdy"]
 
-# Rows times columns: the dense search is not tried on more, and a quick search takes only a core.
-DENSE_CELLS = 600_000
+# A quick search takes only a core of a model with more rows times columns.
 _WHOLE_SEARCH_CELLS = 100_000
 _LEAST_SEARCH, _LEAST_CORE_SEARCH = 1.5, 15.0
 # A quick search may take this share of the work of a proof.
@@ -25,11 +24,6 @@ _FIRST_LIMITS: dict[Prover, float] = {"dense": 40.0, "lean": 3000.0, "sturdy": m
 _WORTH_A_TRIAL = 7.0
 # HiGHS is then done at its root, about as soon as a quick search.
 _QUICK_PROOF = 13.0
-
-
-def cells(model: Constraints) -> int:
-    rows, columns = model.A.shape
-    return int((rows + 1) * columns)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +73,7 @@ class Strategy:
         """Look for a better decision at a small part of the cost of a proof."""
         usual = min(record.estimate for record in self._records.values())
         work = _SEARCH_SHARE * self._proof_work.get(case, usual if usual < math.inf else 0)
-        whole = cells(model) <= _WHOLE_SEARCH_CELLS
+        whole = model.cells <= _WHOLE_SEARCH_CELLS
         least = _LEAST_SEARCH if whole else _LEAST_CORE_SEARCH
         if case in self._proof_work and work < least / 2:
             return None
@@ -93,7 +87,7 @@ class Strategy:
     def proof(self, model: Constraints) -> SearchPlan:
         self._issued += 1
         provers = [
-            prover for prover in self._records if prover != "dense" or cells(model) <= DENSE_CELLS
+            prover for prover in self._records if prover != "dense" or model.cells <= DENSE_CELLS
         ]
         best = min(provers, key=lambda prover: self._records[prover].estimate)
         estimate = self._records[best].estimate

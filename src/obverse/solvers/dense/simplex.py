@@ -10,12 +10,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from obverse.core.arrays import Indices, Matrix, Vector
-from obverse.runtime.compiled import lean_part
+from obverse.runtime.compiled import lean_part, ordered_part
 
 OPTIMAL, CUT_OFF, STALLED = -1, -2, -3
 _FEASIBLE = 1e-9
 _LEAST_PIVOT = 1e-8
 _DUAL_SLACK = 1e-10
+# Any multipliers give a bound, and those below this are only noise.
+_NOISE = 1e-12
+_EPSILON = 2.0**-52
 
 
 class Lp(NamedTuple):
@@ -26,6 +29,8 @@ class Lp(NamedTuple):
     lower: Vector
     upper: Vector
     far: float  # stands in for an infinite bound
+    least: Vector  # bounds on the points of interest, which are finite more often
+    most: Vector
     table: Matrix
     basic: Indices
     nonbasic: Indices
@@ -33,14 +38,19 @@ class Lp(NamedTuple):
     reduced: Vector
     value: Vector
     checked: Vector  # reduced costs as `proved_bound` last recomputed them
+    doubt: Vector  # bounds on their rounding
     work: Vector
 
 
-def new_lp(A: csr_array, cost: Vector, lower: Vector, upper: Vector, far: float) -> Lp:
+def new_lp(
+    A: csr_array, cost: Vector, lower: Vector, upper: Vector, far: float, box: tuple[Vector, Vector]
+) -> Lp:
     m, n = A.shape
     model = (A.indptr.astype(np.intp), A.indices.astype(np.intp), A.data, cost, lower, upper, far)
     basis = (np.empty((m, n)), np.empty(m, np.intp), np.empty(n, np.intp), np.empty(n))
-    return Lp(*model, *basis, np.empty(n), np.empty(n + m), np.empty(n), np.zeros(1))
+    return Lp(
+        *model, *box, *basis, np.empty(n), np.empty(n + m), np.empty(n), np.empty(n), np.zeros(1)
+    )
 
 
 @lean_part
@@ -181,22 +191,22 @@ def optimise(lp: Lp, cutoff: float) -> int:
     return STALLED
 
 
-@lean_part
+@ordered_part
 def proved_bound(lp: Lp, status: int) -> float:
     """Bound the cost from below, taking nothing from the tableau but a multiplier for each row.
 
     For any multipliers y, cost.x = (cost - y A).x + y.(A x), and each term has a least value
     within the bounds (Neumaier and Shcherbina, 2004). For an infeasible row, the same sum with no
-    costs must be positive.
+    costs must be positive. Every sum carries a bound on its own rounding, which is taken off.
     """
     n = len(lp.nonbasic)
     infeasible = status >= 0
-    direction, total, mass = 0.0, 0.0, 0.0
+    direction, total, error = 0.0, 0.0, 0.0
     if infeasible:
         v = lp.basic[status]
         direction = 1.0 if lp.value[v] < lp.lower[v] else -1.0
     for j in range(n):
-        lp.checked[j] = 0.0 if infeasible else lp.cost[j]
+        lp.checked[j], lp.doubt[j] = 0.0 if infeasible else lp.cost[j], 0.0
     for j in range(n + infeasible):
         v = lp.nonbasic[j] if j < n else lp.basic[status]
         if v < n:
@@ -209,18 +219,32 @@ def proved_bound(lp: Lp, status: int) -> float:
             else direction
         )
         limit = lp.lower[v] if y > 0 else lp.upper[v]
-        if y != 0 and abs(limit) < np.inf:
+        if abs(y) > _NOISE and abs(limit) < np.inf:
             total += y * limit
-            mass += abs(y * limit)
+            error += abs(y * limit) + abs(total)
             for k in range(lp.starts[v - n], lp.starts[v - n + 1]):
-                lp.checked[lp.columns[k]] -= y * lp.entries[k]
+                column, term = lp.columns[k], y * lp.entries[k]
+                lp.checked[column] -= term
+                lp.doubt[column] += _EPSILON * (abs(term) + abs(lp.checked[column]))
     for j in range(n):
-        limit = lp.lower[j] if lp.checked[j] > 0 else lp.upper[j]
-        if abs(limit) == np.inf and abs(lp.checked[j]) <= (1e-13 if infeasible else 1e-8):
-            lp.checked[j], limit = 0.0, 0.0  # as in any solver, this is 0 but for rounding
-        total += lp.checked[j] * limit
-        mass += abs(lp.checked[j] * limit)
-    total -= 1e-14 * mass
+        price, doubt = lp.checked[j], lp.doubt[j]
+        low, high = max(lp.lower[j], lp.least[j]), min(lp.upper[j], lp.most[j])
+        if low > high:
+            return np.inf
+        limit = low if price > 0 else high
+        # Where the price's sign is in doubt, the least value may lie at either end.
+        reach = abs(limit) if abs(price) > doubt else max(abs(low), abs(high))
+        if doubt or price:
+            if reach == np.inf:
+                return -np.inf
+            term = price * limit - doubt * reach
+            if term:
+                total += term
+                error += abs(price * limit) + doubt * reach + abs(total)
+        # What is left is sure to be paid for each step away from the variable's own bound.
+        is_at_bound = limit == (lp.lower[j] if price > 0 else lp.upper[j])
+        lp.checked[j] = np.sign(price) * max(abs(price) - doubt, 0.0) if is_at_bound else 0.0
+    total -= _EPSILON * error
     if infeasible:
         return np.inf if total > 1e-11 else -np.inf
     return total

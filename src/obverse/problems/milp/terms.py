@@ -1,0 +1,153 @@
+"""A MILP's features, less the terms that no decision can change."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from obverse.core.arrays import Indices, Matrix, Vector
+from obverse.core.tolerances import (
+    LARGEST_WHOLE,
+    MEANT_DIFFERENCE,
+    OBJECTIVE_TOLERANCE,
+    ROUNDOFF,
+    VERTEX_ERROR,
+    denoised,
+)
+from obverse.problems.milp.points import MilpPlan, determined, searched, small_units
+from obverse.solvers.bounds import implied_bounds
+from obverse.solvers.model import Constraints
+from obverse.solvers.scaling import variable_units
+
+# A coefficient this many times a feature's finest changes is worth trying to take out.
+_DWARFING = 1e3
+# Among n coefficients spread at random, the least gap is about 1 / n of the usual one.
+_GAPS_TO_TYPICAL = 100.0
+
+
+class Terms:
+    """`matrix @ step` is the change in features along any step between feasible points.
+
+    A feature's `typical` change is its median coefficient, or less. The `finest` is the change that
+    the least gap between its coefficients suggests. It is `fine` if that is far below its largest
+    coefficient, and a solver must then see both.
+    """
+
+    def __init__(self, model: Constraints, features: csr_array) -> None:
+        self.model, self.units = model, variable_units(model)
+        self._take(_without(features, model.lower == model.upper))
+        if self.fine.any():
+            lower, upper = implied_bounds(searched(model))
+            self._take(_without(self.matrix, model.integer & (lower == upper)))
+            self._take(self._less_equations())
+
+    def _take(self, matrix: csr_array) -> None:
+        self.matrix, size = matrix, matrix.shape[0]
+        self.entry_features = np.repeat(np.arange(size), np.diff(matrix.indptr))
+        values = np.abs(matrix.data) * self.units[matrix.indices]
+        medians, largest, self.finest = _spread(self.entry_features, values, matrix.indptr)
+        self.fine = _DWARFING * self.finest < largest
+        self.typical = np.minimum(self.finest, medians)
+
+    @cached_property
+    def magnitudes(self) -> csr_array:
+        return abs(self.matrix)
+
+    @cached_property
+    def _are_whole(self) -> np.ndarray:
+        fractional = self.matrix.data != np.rint(self.matrix.data)
+        return np.bincount(self.entry_features, fractional, self.matrix.shape[0]) == 0
+
+    def column_costs(self, cost: Vector) -> tuple[Vector, Vector]:
+        """Return each variable's cost, and what that would be if no terms cancelled."""
+        terms, (columns, n) = (
+            self.matrix.data * cost[self.entry_features],
+            (self.matrix.indices, self.matrix.shape[1]),
+        )
+        raw, sizes = np.bincount(columns, terms, n), np.bincount(columns, np.abs(terms), n)
+        return np.where(np.abs(raw) > ROUNDOFF * sizes, raw, 0.0), np.asarray(sizes, float)
+
+    def change(self, observed: MilpPlan, points: Matrix) -> tuple[Matrix, Matrix]:
+        """Return the features of each point less the observed ones, and a bound on their error."""
+        integer, step = self.model.integer, points - observed.decision
+        if integer.all():
+            return self._sums(step, 0.0)
+        size = np.where(integer, 0, small_units(self.model) + abs(points) + abs(observed.decision))
+        step *= np.abs(step) > VERTEX_ERROR * size
+        change, error = self._sums(step, self._reach((step != 0) * VERTEX_ERROR * size))
+        # A difference that the rounding of the observed decision could explain is no evidence.
+        rounding = (step != 0) * 2 * observed.uncertainty
+        visible = (np.abs(change) > self._reach(rounding)).any(axis=1, keepdims=True)
+        if (change * ~visible).any() and (far := np.abs(step) > rounding).any():
+            rounding *= ~(far & determined(self.model, observed.decision))
+            visible = (np.abs(change) > self._reach(rounding)).any(axis=1, keepdims=True)
+        return change * visible, error * visible
+
+    def _sums(self, step: Matrix, inexact: Matrix | float) -> tuple[Matrix, Matrix]:
+        change, total = (self.matrix @ step.T).T, self._reach(np.abs(step))
+        # Whole numbers add up exactly, however large the terms that cancel.
+        is_exact = self._are_whole & (inexact == 0) & (total < LARGEST_WHOLE)
+        return denoised(change, inexact + ROUNDOFF * np.where(is_exact, np.abs(change), total))
+
+    def _reach(self, sizes: Matrix) -> Matrix:
+        return (self.magnitudes @ sizes.T).T
+
+    def _less_equations(self) -> csr_array:
+        """Take out each large multiple of an equation, where that leaves no rounding."""
+        model, matrix = self.model, self.matrix.tolil()
+        equations = _without(
+            model.A[model.row_lower == model.row_upper], model.lower == model.upper
+        )
+        for feature in np.flatnonzero(self.fine).tolist():
+            row = self.matrix[[feature]].toarray()[0]
+            small = np.abs(row) * self.units <= _DWARFING * self.finest[feature] / _GAPS_TO_TYPICAL
+            if small.all():
+                continue
+            for k in np.flatnonzero(
+                (abs(equations) @ small == 0) & (np.diff(equations.indptr) > 0)
+            ):
+                span = slice(*equations.indptr[k : k + 2])
+                columns, entries = equations.indices[span], equations.data[span]
+                row[columns] = _reduced(row[columns], entries)
+            matrix[[feature]] = row
+        return csr_array(matrix)
+
+
+def _reduced(coefficients: Vector, entries: Vector) -> Vector:
+    ratios = coefficients / entries
+    multiple = ratios[np.abs(ratios).argmin()]
+    if (np.abs(np.frexp(entries)[0]) != 0.5).any():
+        multiple = np.rint(multiple)
+        if (entries != np.rint(entries)).any() or abs(multiple) * abs(
+            entries
+        ).max() > LARGEST_WHOLE:
+            return coefficients
+    left = coefficients - multiple * entries
+    # Floats within a factor of 2 of each other subtract exactly (Sterbenz).
+    return left if (4 * np.abs(left) <= np.abs(coefficients)).all() else coefficients
+
+
+def _without(matrix: csr_array, columns: np.ndarray) -> csr_array:
+    if not (dropped := columns[matrix.indices]).any():
+        return matrix
+    matrix = matrix.copy()
+    matrix.data[dropped] = 0.0
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _spread(features: Indices, values: Vector, starts: Indices) -> tuple[Vector, Vector, Vector]:
+    """Return each feature's median and largest value, and its finest change."""
+    (medians, largest), finest = np.zeros((2, len(starts) - 1)), np.full(len(starts) - 1, np.inf)
+    if not len(filled := np.flatnonzero(np.diff(starts))):
+        return medians, largest, finest
+    values, firsts = values[np.lexsort((values, features))], starts[filled]
+    medians[filled] = values[(firsts + starts[filled + 1] - 1) // 2]
+    largest[filled] = values[starts[filled + 1] - 1]
+    gaps, beside = np.diff(values, prepend=0.0), values.copy()
+    gaps[firsts], beside[firsts] = values[firsts], medians[filled]
+    meant = (gaps > MEANT_DIFFERENCE * beside) | (gaps >= OBJECTIVE_TOLERANCE)
+    meant &= gaps > ROUNDOFF / 10 * values
+    least = np.minimum.reduceat(np.where(meant, gaps, np.inf), firsts)
+    finest[filled] = _GAPS_TO_TYPICAL * np.add.reduceat(meant * 1, firsts).clip(1) * least
+    return medians, largest, finest
