@@ -23,7 +23,7 @@ nav:
   - Your fit: [verdicts.md, estimates.md, certainty.md, report.md, long-fits.md, sklearn.md]
   - In service: [online.md, bandits.md, gittins.md, linear-bandits.md]
   - Discrete structures: [m-concave.md, intersection.md, games.md, scheduling.md, discrete.md]
-  - Reference: [reference.md, formats.md, fit-file.md, benchmarks.md, changelog.md]
+  - Reference: [reference.md, formats.md, fit-file.md, benchmarks.md, contributing.md, changelog.md]
   - Background: [methods.md, theory.md, mcmc.md, descent.md, paper.md]
   - More: ["*"]
 
