@@ -1,7 +1,7 @@
 """What solvers say of one model under one objective, believing only what checks out."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -106,13 +106,22 @@ class Answers:
             self._results = [each for each in self._results if not self._contradicts(x, each)]
         return True
 
-    def add_marginal_points(self, budget: Budget) -> None:
-        """Search the points that keep a mixed row only within the tolerance, if some are likely."""
+    def add_marginal_points(
+        self, budget: Budget, quick: Callable[[Constraints], Result] | None = None
+    ) -> None:
+        """Search the points that keep a mixed row only within the tolerance, if some are likely.
+
+        `quick` is a solve that suits this model, and is tried first.
+        """
         if (wider := with_rounded_rows_widened(self._model)) is None:
             return
         for strict in (False, True):
             options = SolveOptions(self.best, strict=strict)
-            result = backends.solve(wider, self._objective.column_costs, budget, options)
+            result = (
+                quick(wider)
+                if quick and not strict
+                else backends.solve(wider, self._objective.column_costs, budget, options)
+            )
             # Its bound leans on the tolerance, so only its point is taken.
             self._is_open = not (self.add(without_proof(result)) and result.status == "optimal")
             if not self._is_open or self.out_of_time:

@@ -8,6 +8,7 @@ from obverse.core.arrays import Indices, Mask, Matrix, Vector
 from obverse.core.plan import Plan
 from obverse.core.tolerances import (
     COARSE_GRID,
+    FEWEST_DIGITS,
     ROUNDED_DIGITS,
     ROUNDOFF,
     SEARCHED_TOLERANCES,
@@ -117,12 +118,16 @@ def with_rounded_rows_widened(model: Constraints) -> Constraints | None:
     numbers = np.concatenate([numbers, *(end * model.A.data[free] for end in ends)])
     fine = np.isfinite(numbers) & _off_grid(model, rows, np.nan_to_num(numbers, posinf=0, neginf=0))
     rows, numbers = rows[fine], numbers[fine]
-    digits = numbers / 10.0 ** (np.floor(np.log10(np.abs(numbers))) + 1 - ROUNDED_DIGITS)
-    short = np.abs(digits - np.rint(digits)) <= ROUNDOFF / 10 * np.abs(digits)
+    short = _has_digits(numbers, ROUNDED_DIGITS) | (numbers == numbers.astype(np.float32))
     rounded = np.zeros(model.A.shape[0], bool)
-    rounded[rows[short | (numbers == numbers.astype(np.float32))]] = True
+    rounded[rows[short & ~_has_digits(numbers, FEWEST_DIGITS - 2)]] = True
     rounded &= _mixed_rows(model)
     return _widened(searched(model), rounded) if rounded.any() else None
+
+
+def _has_digits(numbers: Vector, most: int) -> Mask:
+    whole = numbers / 10.0 ** (np.floor(np.log10(np.abs(numbers))) + 1 - most)
+    return np.abs(whole - np.rint(whole)) <= ROUNDOFF / 10 * np.abs(whole)
 
 
 def _widened(model: Constraints, rows: Mask) -> Constraints:

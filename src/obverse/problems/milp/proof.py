@@ -95,8 +95,11 @@ def challenge(case: MilpCase, query: Query, plan: SearchPlan, budget: Budget) ->
                 strict = SolveOptions(start, strict=True)
                 is_enough(solve_as_written(case.model, costs, budget, strict))
     if answers.prover is not None:
-        known = len(answers.points)
-        answers.add_marginal_points(budget)
+        known, last = len(answers.points), SolverStep(spent[-1][0] if spent else "lean", math.inf)
+        last = replace(last, work_limit=10 * answers.work + 10) if last.prover == "dense" else last
+        answers.add_marginal_points(
+            budget, lambda wider: _take(last, wider, costs, start, True, budget)
+        )
         rivals = rivals if len(answers.points) == known else case.rivals(answers.points)
     prover, gain = answers.prover, -float((rivals.change @ query.cost).min(initial=0))
     is_refuted = not query.best and gain > 0
