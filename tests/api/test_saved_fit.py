@@ -83,6 +83,13 @@ def test_observations_given_to_load_must_be_the_fits_own(tmp_path):
         ov.load(tmp_path / "fit.json", knapsack_study(4)[1:])
 
 
+def test_a_loaded_fit_takes_its_observations_later(tmp_path):
+    ov.fit(knapsack_study(3)).save(tmp_path / "fit.json")
+    saved = ov.load(tmp_path / "fit.json")
+    assert ov.verify(saved.with_observations(knapsack_study(3))).passed
+    assert saved.observations is None
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -23,7 +23,7 @@ from obverse.formats.files import FilePath, as_path
 from obverse.formats.saved.fit_file import read_fit, write_fit
 from obverse.methods.catalogue import configured
 from obverse.methods.fitter import Fitter
-from obverse.methods.partial.alternation import completed, fit_completed, own_cases
+from obverse.methods.partial.alternation import completed, fit_completed
 from obverse.reporting.prediction import Prediction
 from obverse.reporting.score import Holdout
 from obverse.reporting.verification import Verification
@@ -132,11 +132,8 @@ def fit(
 
 def load(path: FilePath, observations: Iterable[Observation] | FilePath | None = None) -> Fit:
     """Open a saved fit. Its `observations` are needed only for work that solves them."""
-    record, reading = read_fit(as_path(path))
-    if isinstance(observations, str | PathLike):
-        observations = Fit(record, reading, None).cases_from(observations)
-    cases = None if observations is None else own_cases(record, observations)
-    return Fit(record, reading, cases)
+    saved = Fit(*read_fit(as_path(path)), None)
+    return saved if observations is None else saved.with_observations(observations)
 
 
 def predict(

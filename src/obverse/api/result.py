@@ -26,7 +26,7 @@ from obverse.evaluation.weights import Weights
 from obverse.formats.features.rules import Reading
 from obverse.formats.files import FilePath, as_path
 from obverse.formats.saved.fit_file import write_fit
-from obverse.methods.partial.alternation import completed
+from obverse.methods.partial.alternation import completed, own_cases
 from obverse.reporting import frames, summary
 from obverse.reporting.answers import (
     Confidence,
@@ -237,6 +237,13 @@ class Fit(Facts):
         decision = alternative.decision if isinstance(alternative, Prediction) else alternative
         found = explain(self._analysis, case, decision, self._budget(_EXPLAIN_SECONDS))
         return Explanation.of(*found, self.record)
+
+    def with_observations(self, observations: Iterable[Observation] | FilePath) -> "Fit":
+        """Return this fit with its observations, or their folder's. Any others are refused."""
+        if isinstance(observations, str | PathLike):
+            observations = self.cases_from(observations)
+        cases = own_cases(self.record, observations)
+        return Fit(self.record, self.reading, cases, self.holdout, self._solver)
 
     def cases_from(
         self, study: Iterable[Observation] | FilePath | None, features: FilePath | None = None

@@ -29,7 +29,8 @@ def ranges(
     """Say how far the decisions pin the weights down."""
     if trade_off and integers:
         raise ov.InputError("Give --trade-off or --integers, not both.")
-    fit = ov.load(fit_file, read_cases(source, ov.load(fit_file)))
+    saved = ov.load(fit_file)
+    fit = saved.with_observations(read_cases(source, saved))
     answer: Any
     with progress_bar("Solving"):
         if trade_off:
