@@ -124,15 +124,12 @@ def _sets(frame: Frame, separator: Separator | None) -> RivalSets:
             "This fit was loaded without its observations, and its file does not hold all its "
             "rivals. Give them: load(path, study)."
         )
-    table = RivalTable(frame.space, None if separator is None else separator.study)
-    table.add(record.rivals)
-    if (
-        separator is not None
-        and not record.estimate.is_pooled
-        and not separator.study.is_listed.all()
-    ):
-        # The fit kept only some of its rivals, so look for the others again.
-        estimation = Estimation(separator, MixtureLoss, frame.space)
-        estimation.table = table
-        finish(estimation.grow())
-    return table.sets
+    if separator is None or record.estimate.is_pooled or separator.study.is_listed.all():
+        table = RivalTable(frame.space, None if separator is None else separator.study)
+        table.add(record.rivals)
+        return table.sets
+    # The fit kept only some of its rivals, so look for the others again.
+    estimation = Estimation(separator, MixtureLoss, frame.space)
+    estimation.table.add(record.rivals)
+    finish(estimation.grow())
+    return estimation.sets
