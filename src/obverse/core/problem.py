@@ -107,9 +107,14 @@ class Problem(ABC):
 
 def columns_of(problem: Problem, feature_names: Sequence[str]) -> Indices:
     """Return where each of the problem's features stands in `feature_names`."""
+    return columns_named(problem.feature_names, feature_names)
+
+
+def columns_named(names: Sequence[str], feature_names: Sequence[str]) -> Indices:
+    """Return where each of `names` stands among the features that have weights."""
     position = {name: index for index, name in enumerate(feature_names)}
-    for name in problem.feature_names:
+    for name in names:
         if name not in position:
             hint = did_you_mean(name, feature_names)
-            raise InputError(f"The fit has no weight for the feature '{name}'.{hint}")
-    return np.array([position[name] for name in problem.feature_names], dtype=np.intp)
+            raise InputError(f"There is no weight for the feature '{name}'.{hint}")
+    return np.array([position[name] for name in names], dtype=np.intp)

@@ -5,10 +5,10 @@ from typing import Any
 
 from obverse.core.arrays import as_names
 from obverse.core.batch import collector_paused
-from obverse.core.errors import InputError, did_you_mean
+from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.plan import as_sense
-from obverse.core.problem import Problem
+from obverse.core.problem import Problem, columns_named
 from obverse.modelling.adapter import Adapter
 from obverse.modelling.decisions import as_decision, current_decision
 from obverse.modelling.registry import adapter_for, reader_for
@@ -84,10 +84,8 @@ def objective_of(weights: Mapping[str, float], source: Any) -> Any:
             "Give the features, as expressions by name, or what observe() made of them, "
             f"not {type(source).__name__}."
         )
-    for name in map(str, features):
-        if name not in weights:
-            hint = did_you_mean(name, weights)
-            raise InputError(f"The fit has no weight for the feature '{name}'.{hint}")
-    terms = [(float(weights[str(name)]), feature) for name, feature in features.items()]
+    theta = list(weights.values())
+    columns = columns_named(list(map(str, features)), list(weights))
+    terms = [(float(theta[j]), term) for j, term in zip(columns, features.values(), strict=True)]
     tool = adapter or next(filter(None, map(reader_for, features.values())), None)
     return getattr(tool, "weighted_sum", Adapter.weighted_sum)(terms)

@@ -10,9 +10,9 @@ from obverse.bandits.linear.ellipsoid import ConfidenceEllipsoid
 from obverse.bandits.linear.optimism import Optimism, among, by_solver, placed
 from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.budget import Budget
-from obverse.core.errors import InputError, did_you_mean
+from obverse.core.errors import InputError
 from obverse.core.plan import Sense, sign_of
-from obverse.core.problem import Problem
+from obverse.core.problem import Problem, columns_of
 from obverse.problems.choice import Choice
 
 _SAMPLES = 1000
@@ -148,12 +148,7 @@ class OFUL:
             if (size := len(problem.feature_names)) != len(known):
                 raise InputError(f"Each action must have {len(known)} features, not {size}.")
             return problem, np.arange(size)
-        position = {name: column for column, name in enumerate(known)}
-        for name in problem.feature_names:
-            if name not in position:
-                hint = did_you_mean(name, known)
-                raise InputError(f"The problem's feature '{name}' is not the learner's.{hint}")
-        return problem, np.array([position[name] for name in problem.feature_names])
+        return problem, columns_of(problem, known)
 
     def __repr__(self) -> str:
         head = f"OFUL({len(self.feature_names)} features, radius {self.ellipsoid.radius:.4g})"
