@@ -184,7 +184,7 @@ def test_fit_learns_the_weights(speeds, has_features, tmp_path):
         (lambda: jobs_from_paths(3, [(0, 3)]), "from 0 to 2"),
         (lambda: ov.UnitJobs([[1], [1]], 1).admit([0, 0]), "need 2 of resource 0"),
         (lambda: ov.UnitJobs([[1], [1]], 1, [2, 1]).admit([0, 1]), "pairs"),
-        (lambda: ov.UnitJobs([[1], [1]], 1, features=[[1]]), "each of the 2 jobs"),
+        (lambda: ov.UnitJobs([[1], [1]], 1, features=[[1]]), "2 rows, one for each job"),
     ],
 )
 def test_bad_input(call, message):

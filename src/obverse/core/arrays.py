@@ -44,6 +44,17 @@ def as_vector(values: Any, size: int, what: str, *, infinite: bool = False) -> V
     return array
 
 
+def as_features(features: Any, size: int, element: str) -> Matrix:
+    """Return a table with a row for each of `size` elements, and at least one column."""
+    table = as_numbers(features, "The features")
+    if table.ndim != 2 or len(table) != size or not table.size:
+        raise InputError(
+            f"The features must have {size} rows, one for each {element}, and a column for each "
+            f"feature, not the shape {table.shape}."
+        )
+    return table
+
+
 def as_names(names: Iterable[Any] | None, size: int, what: str, prefix: str) -> tuple[str, ...]:
     """Return `size` distinct names, which are `prefix` and a number unless given."""
     if names is None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from obverse.core.arrays import Indices, Matrix, Vector, as_names, as_numbers, share_apart
+from obverse.core.arrays import Indices, Matrix, Vector, as_features, as_names, share_apart
 from obverse.core.budget import Budget
 from obverse.core.challenge import BatchChallenger, Challenger, Changes, broken_limit
 from obverse.core.errors import InputError
@@ -36,13 +36,8 @@ class _Amounts(Exchanging):
         self.w, self.natural, self.sense = w, w.natural, as_sense(sense)
         self.kin = self.has_utility = has_utility
         n = len(w.start)
-        self.table = None if features is None else as_numbers(features, "The features")
+        self.table = None if features is None else as_features(features, n, "amount")
         rows = np.eye(n) if self.table is None else self.table
-        if rows.ndim != 2 or len(rows) != n or not rows.size:
-            raise InputError(
-                f"The features must have {n} rows, one for each amount, and a column for each "
-                f"feature, not the shape {rows.shape}."
-            )
         names = as_names(feature_names, rows.shape[1], "feature_names", "fx"[self.table is None])
         names = ("utility",) * has_utility + names
         self.feature_names = as_names(names, len(names), "With the utility, feature_names", "")

@@ -10,6 +10,7 @@ from obverse.core.arrays import (
     Indices,
     Matrix,
     Vector,
+    as_features,
     as_names,
     as_numbers,
     as_vector,
@@ -71,11 +72,7 @@ class CoreAllocation(Problem):
             raise InputError("There must be at least one player.")
         if n > MAX_PLAYERS:
             raise TooLarge(f"There may be up to {MAX_PLAYERS} players, not {n:,}.")
-        self.table = np.eye(n) if features is None else as_numbers(features, "The features")
-        if self.table.ndim != 2 or len(self.table) != n or not self.table.size:
-            raise InputError(
-                f"The features must be {n} players x features, not of shape {self.table.shape}."
-            )
+        self.table = np.eye(n) if features is None else as_features(features, n, "player")
         self.players = as_names(players, n, "players", "x")
         if features is None and feature_names is None:
             feature_names = self.players

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from obverse.core.arrays import Indices, Matrix, Vector, as_names, as_numbers
+from obverse.core.arrays import Indices, Matrix, Vector, as_features, as_names
 from obverse.core.budget import Budget
 from obverse.core.challenge import BatchChallenger, Challenger, Changes, broken_limit
 from obverse.core.errors import InputError
@@ -45,17 +45,12 @@ class Elementwise(Problem):
         sense: str,
     ) -> None:
         self.layout, self.extent, self.sense = layout, float(extent), as_sense(sense)
-        self.table = None if features is None else as_numbers(features, "The features")
-        if not len(layout):
+        if not (n := len(layout)):
             raise InputError(f"There must be at least one {self.element}.")
-        shape = (len(layout),) * 2 if self.table is None else self.table.shape
-        if len(shape) != 2 or shape[0] != len(layout) or not shape[1]:
-            raise InputError(
-                f"The features must have {len(layout)} rows, one for each {self.element}, and a "
-                f"column for each feature, not the shape {shape}."
-            )
+        self.table = None if features is None else as_features(features, n, self.element)
         self.kin = self.table is None
-        self.feature_names = as_names(feature_names, shape[1], "feature_names", "fx"[self.kin])
+        width = n if self.table is None else self.table.shape[1]
+        self.feature_names = as_names(feature_names, width, "feature_names", "fx"[self.kin])
 
     @abstractmethod
     def usage(self, decision: Any) -> Vector:

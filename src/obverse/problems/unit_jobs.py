@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from obverse.core.arrays import Matrix, Vector, as_names, as_numbers
+from obverse.core.arrays import Matrix, Vector, as_features, as_names, as_numbers
 from obverse.core.budget import Budget
 from obverse.core.challenge import Challenger, broken_limit
 from obverse.core.errors import InputError
@@ -45,12 +45,7 @@ class UnitJobs(Problem):
         self.jobs, self.sense = Jobs(needs, sizes, speeds), as_sense(sense)
         if not (n := len(self.jobs)):
             raise InputError("There must be at least one job.")
-        self.table = np.eye(n) if features is None else as_numbers(features, "The features")
-        if self.table.ndim != 2 or len(self.table) != n or not self.table.size:
-            raise InputError(
-                f"The features must have a row for each of the {n} jobs, not the shape "
-                f"{self.table.shape}."
-            )
+        self.table = np.eye(n) if features is None else as_features(features, n, "job")
         prefix = "x" if features is None else "f"
         self.feature_names = as_names(feature_names, self.table.shape[1], "feature_names", prefix)
 

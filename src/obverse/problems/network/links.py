@@ -10,10 +10,10 @@ import numpy as np
 
 from obverse.core.arrays import (
     Vector,
+    as_features,
     as_index,
     as_indices,
     as_names,
-    as_numbers,
     as_vector,
     by_name,
 )
@@ -54,16 +54,7 @@ class Links:
     ) -> None:
         self._numbers, self._tail, self._head = numbered_ends(tail, head)
         self.nodes = list(self._numbers)
-        self.features = as_numbers(features, "The features")
-        if (
-            self.features.ndim != 2
-            or len(self.features) != len(self._tail)
-            or not self.features.size
-        ):
-            raise InputError(
-                f"The features must have {len(self._tail)} rows, one for each link, and a column "
-                f"for each feature, not the shape {self.features.shape}."
-            )
+        self.features = as_features(features, len(self._tail), "link")
         self.feature_names = as_names(feature_names, self.features.shape[1], "feature_names", "f")
         self.sense = as_sense(sense)
         if not isinstance(zones, Iterable):
