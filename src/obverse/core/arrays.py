@@ -173,6 +173,11 @@ def share_apart(one: Vector, other: Vector) -> float:
     return float(np.abs(one - other).sum() / ((np.abs(one) + np.abs(other)).sum() or 1.0))
 
 
+def root_mean_squares(rows: Matrix) -> Vector:
+    """Return the root mean square of each column's entries that are not 0, or 0 if all are."""
+    return np.sqrt(np.einsum("ij,ij->j", rows, rows) / np.count_nonzero(rows, axis=0).clip(1))
+
+
 def unit_rows(rows: Matrix) -> Matrix:
     """Scale each row to a length of 1. A row of zeros stays so."""
     return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-300)

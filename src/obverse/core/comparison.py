@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from obverse.core.arrays import Indices, Matrix, Vector, is_whole
+from obverse.core.arrays import Indices, Matrix, Vector, is_whole, root_mean_squares
 from obverse.core.batch import Batch
 from obverse.core.budget import Budget
 from obverse.core.challenge import Challenger, Outcome, Query
@@ -85,8 +85,7 @@ class _ComparisonChallenger(Challenger):
         self._error = np.concatenate([problem.error for problem in problems])
 
     def sizes(self) -> Vector:
-        changed = np.count_nonzero(self._change, axis=0)
-        return np.sqrt(np.square(self._change).sum(axis=0) / changed.clip(1))
+        return root_mean_squares(self._change)
 
     def limits(self) -> Matrix:
         # Routes through one network share one array.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from obverse.core.arrays import Indices, Matrix, Vector
+from obverse.core.arrays import Indices, Matrix, Vector, root_mean_squares
 from obverse.core.errors import InputError
 
 # The most numbers that one batch copies.
@@ -51,14 +51,12 @@ class Stack:
 
 
 def typical_sizes(rows: Matrix, complete: bool) -> Vector:
-    """Return the root mean square of each column's entries that are not 0.
+    """Return the `root_mean_squares`, refusing those that a fit could not square.
 
-    A column with none has the size 0 if these rows are `complete`, and otherwise NaN.
+    A column of zeros has the size 0 if these rows are `complete`, and otherwise NaN.
     """
-    squares = np.einsum("ij,ij->j", rows, rows)
-    counts = np.count_nonzero(rows, axis=0)
-    sizes = np.sqrt(squares / counts.clip(1))
-    for column in np.flatnonzero((sizes > _LARGEST_SIZE) | (sizes < (counts > 0) / _LARGEST_SIZE)):
+    sizes, least = root_mean_squares(rows), rows.any(axis=0) / _LARGEST_SIZE
+    for column in np.flatnonzero((sizes > _LARGEST_SIZE) | (sizes < least)):
         raise InputError(
             f"The feature in column {column} has values of size {np.abs(rows[:, column]).max():g}, "
             f"outside the range from {1 / _LARGEST_SIZE:g} to {_LARGEST_SIZE:g}. Change its unit."

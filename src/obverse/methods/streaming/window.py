@@ -14,7 +14,7 @@ from typing import Self
 import numpy as np
 
 from obverse.core.allowed import Allowed
-from obverse.core.arrays import Indices, Matrix, Vector
+from obverse.core.arrays import Indices, Matrix, Vector, root_mean_squares
 from obverse.core.errors import InputError
 from obverse.core.rivals import Rivals
 from obverse.engine.cone import Cone
@@ -145,9 +145,8 @@ class Window:
         changes = np.vstack(
             [state.rivals.change, state.limits[: len(state.limits) * (not len(state.rivals))]]
         )
-        counts = np.count_nonzero(changes, axis=0)
-        sizes = np.sqrt(np.square(changes).sum(axis=0) / counts.clip(1))
-        space = Space(setup.names, setup.allowed, np.where(counts, sizes, np.nan), setup.sign)
+        sizes = np.where(changes.any(axis=0), root_mean_squares(changes), np.nan)
+        space = Space(setup.names, setup.allowed, sizes, setup.sign)
         state = replace(state, sizes=space.sizes, moved=now)
         limits, (rows, noise) = state._limit_rows(setup, space), space.rows(state.rivals)
         if not state.share or not _beats(state.rivals, state.cost):
