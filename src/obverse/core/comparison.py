@@ -62,14 +62,15 @@ def as_posed(observations: Sequence[Observation]) -> Sequence[Observation]:
     ]
 
 
-def require_an_edit(observations: Sequence[Observation]) -> None:
+def require_an_edit(observations: Sequence[Observation], remedy: str = "") -> None:
     if all(
         case.rejected
         and all(np.array_equal(plan.decision, case.decision) for plan in case.rejected)
         for case in observations
     ):
         raise InputError(
-            "Each decision is the same as the one that it rejects, which shows nothing."
+            "Every decision is the same as the proposal that it rejects, and so shows nothing. "
+            f"{remedy}".rstrip()
         )
 
 

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from obverse.core.comparison import require_an_edit
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.words import counted, listed
@@ -97,11 +98,9 @@ def observe_all(
             "Every case breaks its constraints, so skipping those leaves none. "
             "`obverse check` lists the violations."
         )
-    if all(_is_unedited(case) for case in observations):
-        raise InputError(
-            "Every decision is the same as its proposal, and so shows nothing. To take them as "
-            "optimal, give --ignore-proposals (ignore_proposals=True)."
-        )
+    require_an_edit(
+        observations, "To take them as optimal, give --ignore-proposals (ignore_proposals=True)."
+    )
     notes = [
         fill(f"{what}: {', '.join(names)}", 100, subsequent_indent="  ", break_on_hyphens=False)
         for what, names in (
@@ -111,10 +110,6 @@ def observe_all(
         if names
     ]
     return observations, notes
-
-
-def _is_unedited(case: Observation) -> bool:
-    return any(np.array_equal(plan.decision, case.decision) for plan in case.rejected)
 
 
 def _refused(case: RecordedCase, entry: Entry, violations: list[Violation]) -> InputError:
