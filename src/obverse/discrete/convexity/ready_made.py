@@ -18,6 +18,7 @@ from obverse.discrete.convexity.valuation import (
     Valuation,
     as_point,
 )
+from obverse.discrete.games.set_functions import all_subsets, subset_sums
 
 MAX_POLYMATROID = 16
 # A utility of one amount is tested for concavity at up to this many amounts, evenly spread.
@@ -97,19 +98,14 @@ def polymatroid(rank: Callable[[frozenset[int]], int], n: int, *, bases: bool = 
         )
     if not callable(rank) or not n:
         raise InputError("A polymatroid needs a function of a frozenset, and n of 1 or more.")
-    sets = [frozenset[int]()]
-    for item in range(n := int(n)):
-        sets += [members | {item} for members in sets]
+    sets = all_subsets(range(n := int(n)))
     ranks = as_indices([rank(members) for members in sets], 2**40, "The ranks")
     _require_rank(ranks, sets, n)
 
     def holds(x: Point) -> bool:
         if min(x) < 0 or sum(x) > ranks[-1] or (bases and sum(x) < ranks[-1]):
             return False
-        sums = np.zeros(len(ranks), np.intp)
-        for item, amount in enumerate(x):
-            sums[1 << item : 2 << item] = sums[: 1 << item] + amount
-        return bool((sums <= ranks).all())
+        return bool((subset_sums(x) <= ranks).all())
 
     return _indicator(
         holds,

@@ -79,7 +79,7 @@ class SetFunction:
                 f"not {self.n}. {instead}"
             )
         # A union of two ready-made halves is the quickest way to build each set.
-        lows, highs = _subsets(range(self.n // 2)), _subsets(range(self.n // 2, self.n))
+        lows, highs = all_subsets(range(self.n // 2)), all_subsets(range(self.n // 2, self.n))
         subsets = chain.from_iterable(map(high.union, lows) for high in highs)
         self.known = np.fromiter(map(self, subsets), float, 2**self.n)
         return self.known
@@ -95,7 +95,8 @@ class SetFunction:
             raise InputError(f"{self.name}({{}}) must be 0, not {value:g}.")
 
 
-def _subsets(elements: Sequence[int]) -> list[Subset]:
+def all_subsets(elements: Sequence[int]) -> list[Subset]:
+    """Return every subset, by bit mask."""
     subsets: list[Subset] = [frozenset()]
     for element in elements:
         subsets += [subset | {element} for subset in subsets]
@@ -117,11 +118,11 @@ def total(values: Vector, subset: Subset) -> float:
     return float(values[list(subset)].sum())
 
 
-def subset_sums(values: Vector) -> Vector:
+def subset_sums(values: Vector | Sequence[float]) -> Vector:
     """Return the sum over each subset, by bit mask."""
-    sums = np.zeros(1)
-    for value in values:
-        sums = np.concatenate([sums, sums + value])
+    sums = np.zeros(1 << len(values))
+    for element, value in enumerate(values):
+        sums[1 << element : 2 << element] = sums[: 1 << element] + value
     return sums
 
 
