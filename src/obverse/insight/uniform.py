@@ -10,7 +10,7 @@ from itertools import chain
 
 import numpy as np
 
-from obverse.core.arrays import Mask, Matrix, Vector
+from obverse.core.arrays import Mask, Matrix, Vector, unit_rows
 from obverse.core.budget import Budget
 from obverse.insight.consistent import Consistent
 from obverse.insight.walks import hit_and_run, in_time
@@ -82,7 +82,7 @@ def refined(cone: Consistent, budget: Budget) -> Walk:
 
 def outlying(points: Matrix, rng: np.random.Generator) -> int:
     """Return the place of the furthest point in a random direction, once they are made round."""
-    directions = points / np.linalg.norm(points, axis=1, keepdims=True)
+    directions = unit_rows(points)
     whitened = np.linalg.qr(directions - directions.mean(axis=0))[0]
     return int((whitened @ rng.standard_normal(whitened.shape[1])).argmax())
 
@@ -106,7 +106,7 @@ def _broken_rows(cone: Consistent, points: Matrix) -> tuple[Mask, Matrix]:
     assert cone.separator is not None
     study, kept = cone.separator.study, np.ones(len(points), bool)
     broken, depths = [cone.rows[:0]], [np.empty(0)]
-    directions = points / np.linalg.norm(points, axis=1, keepdims=True)
+    directions = unit_rows(points)
     middle = directions.mean(axis=0)
     reach = np.linalg.norm(directions - middle, axis=1).max()
     for changes, _ in chain([(study.limits(), None)], study.alternatives()):

@@ -8,7 +8,7 @@ import numpy as np
 from obverse.bandits.linear.checks import as_actions, as_size, check_dimension
 from obverse.bandits.linear.ellipsoid import ConfidenceEllipsoid
 from obverse.bandits.linear.optimism import Optimism, among, by_solver, placed
-from obverse.core.arrays import Indices, Matrix, Vector
+from obverse.core.arrays import Indices, Matrix, Vector, unit_rows
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.plan import Sense, sign_of
@@ -99,7 +99,7 @@ class OFUL:
         policy._problem, policy._columns = policy._posed(actions)
         if trust:
             samples = fit.sample(_SAMPLES)
-            samples = samples / np.linalg.norm(samples, axis=1, keepdims=True)
+            samples = unit_rows(samples)
             reach = size * float(np.linalg.norm(samples - fit.theta / length, axis=1).max())
             policy._reserve, policy.caveat = policy.ellipsoid, _TRUSTED
         if ridge is None:

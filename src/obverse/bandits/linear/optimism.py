@@ -15,7 +15,7 @@ import numpy as np
 
 from obverse.bandits.linear.ellipsoid import ConfidenceEllipsoid
 from obverse.bandits.linear.steps import most_optimistic
-from obverse.core.arrays import Indices, Matrix, Vector
+from obverse.core.arrays import Indices, Matrix, Vector, unit_rows
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.plan import Response, sign_of
@@ -138,8 +138,7 @@ def _within(limits: Matrix, cost: Vector) -> Vector:
     """Return the nearest costs at which a problem can be solved, such as no negative link."""
     from scipy.optimize import nnls
 
-    lengths = np.linalg.norm(limits, axis=1)
-    rows = limits[lengths > 0] / lengths[lengths > 0, None]
+    rows = unit_rows(limits[limits.any(axis=1)])
     if not len(rows):
         return cost
     nearest = cost + nnls(rows.T, -cost)[0] @ rows

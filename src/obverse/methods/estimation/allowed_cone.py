@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from obverse import descent
-from obverse.core.arrays import Matrix, Vector
+from obverse.core.arrays import Matrix, Vector, unit_rows
 from obverse.engine.cone import Cone
 
 Smooth = Callable[[Vector], tuple[float, Vector]]
@@ -32,7 +32,7 @@ class AllowedCone:
         dimension = limits.shape[1]
         if not len(limits := limits[limits.any(axis=1)]):
             return cls(limits, np.eye(dimension), np.zeros(dimension))
-        limits = limits / np.linalg.norm(limits, axis=1, keepdims=True)
+        limits = unit_rows(limits)
         limits = limits[np.unique(limits @ np.geomspace(1, 7, dimension), return_index=True)[1]]
         cone, noise = Cone(dimension), np.zeros(len(limits))
         cone.add(limits, noise)
