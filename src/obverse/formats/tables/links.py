@@ -31,7 +31,7 @@ _IDENTIFIERS = ("link", "link_id", "id")
 
 
 @dataclass(frozen=True)
-class Links:
+class LinkTable:
     """`names` are the links' own identifiers, where the file has them."""
 
     tail: list[Node]
@@ -41,7 +41,7 @@ class Links:
     names: list[str] | None = None
 
 
-def read_links(source: TableSource, features: Sequence[str] | None) -> Links:
+def read_links(source: TableSource, features: Sequence[str] | None) -> LinkTable:
     if isinstance(source, str | PathLike):
         path = Path(source)
         extension = split_name(path)[1]
@@ -58,7 +58,7 @@ def as_nodes(*columns: Sequence[str]) -> list[list[Node]]:
     return [list(map(int, column)) if whole else list(column) for column in columns]
 
 
-def _of_table(table: Table, features: Sequence[str] | None) -> Links:
+def _of_table(table: Table, features: Sequence[str] | None) -> LinkTable:
     ends = table.header_among(_ENDS)
     identifier = table.first_of(_IDENTIFIERS)
     others = [title for name, title in table.titles.items() if name not in (*ends, identifier)]
@@ -72,14 +72,14 @@ def _of_table(table: Table, features: Sequence[str] | None) -> Links:
         advice = " If it is no feature, name those that are with --features (features= in Python)."
         raise (error if features else InputError(f"{error}{advice}")) from None
     if identifier is None:
-        return Links(tail, head, columns)
+        return LinkTable(tail, head, columns)
     names = table.identifiers(identifier)
     for row in repeated_rows(names.codes):
         raise table.error(row, f"an earlier link is also named {quoted(names.cell(row))}.")
-    return Links(tail, head, columns, names=names.texts)
+    return LinkTable(tail, head, columns, names=names.texts)
 
 
-def _read_tntp(path: Path, features: Sequence[str]) -> Links:
+def _read_tntp(path: Path, features: Sequence[str]) -> LinkTable:
     text = read_text(path)
     stated = {key: int(n) for key, n in re.findall(r"<([A-Z ]+)>[ \t]*([0-9]{1,15})", text.upper())}
     if "NUMBER OF LINKS" not in stated:
@@ -92,12 +92,12 @@ def _read_tntp(path: Path, features: Sequence[str]) -> Links:
         )
     nodes, first = {*links.tail, *links.head}, stated.get("FIRST THRU NODE", 0)
     zones = sorted(node for node in nodes if isinstance(node, int) and node < first)
-    return Links(links.tail, links.head, links.features, zones)
+    return LinkTable(links.tail, links.head, links.features, zones)
 
 
 def _read_rows(
     path: Path, lines: list[str], names: Sequence[str] | None, features: Sequence[str] | None
-) -> Links:
+) -> LinkTable:
     """Read lines of a tail, a head and some numbers, with spaces between and # before a comment."""
     rows = {
         n: cells for n, line in enumerate(lines, 1) if (cells := line.partition("#")[0].split())
@@ -115,7 +115,7 @@ def _read_rows(
             raise LineError(path, line, str(error)) from None
     columns = dict(zip(names, np.array(numbers).T, strict=True))
     tail, head = as_nodes(*([cells[end] for cells in rows.values()] for end in (0, 1)))
-    return Links(tail, head, {n: columns[n.casefold()] for n in _chosen(path, features, names)})
+    return LinkTable(tail, head, {n: columns[n.casefold()] for n in _chosen(path, features, names)})
 
 
 def _chosen(path: Path, wanted: Sequence[str] | None, present: Sequence[str]) -> Sequence[str]:
