@@ -98,6 +98,7 @@ def test_a_loaded_fit_takes_its_observations_later(tmp_path):
         ('"exact"', '"perfect"', r"damaged.*verdict"),
         ('"toll":1.0', '"toll":NaN', "damaged"),
         ('"toll":1.0', '"toll":1e999', "damaged"),
+        ('"toll":1.0', '"toll":1.7e308', "too large to compute with"),
         ('"toll":1.0', '"tol":1.0', "weights do not match its features"),
         ('"case":[', '"case":[0,', "differ in length"),
         ('"rays":[]', '"rays":[99]', "out of range"),
@@ -108,6 +109,14 @@ def test_a_damaged_fit_is_refused_by_name(old, new, message, tmp_path):
     (tmp_path / "bad.json").write_text(VERSION_1.read_text().replace(old, new))
     with pytest.raises(ov.InputError, match=rf"bad\.json.*{message}"):
         ov.load(tmp_path / "bad.json")
+
+
+def test_huge_sizes_print_with_no_overflow(tmp_path):
+    study, path = inconsistent_study(), tmp_path / "fit.json"
+    ov.fit(study, fixed={study[0].problem.feature_names[0]: 1}).save(path)
+    saved = json.loads(path.read_text())
+    path.write_text(json.dumps(saved | {"sizes": [1e200] * len(saved["sizes"])}))
+    assert "inconsistent" in str(ov.load(path))
 
 
 @pytest.mark.parametrize("content", [b"", b"[]", b"\xff\xfe\x00", b'{"a":' + b"[" * 100_000, None])

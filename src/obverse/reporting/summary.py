@@ -108,9 +108,8 @@ def estimate_lines(record: FitRecord) -> list[str]:
     if record.sizes is not None and any(record.allowed.fixed.values()):
         influence = np.abs(record.theta) * record.sizes
         fixed = np.isin(record.feature_names, list(record.allowed.fixed))
-        if not estimate.dominant and np.linalg.norm(influence[fixed]) < _SLIGHT * np.linalg.norm(
-            influence
-        ):
+        is_slight = math.hypot(*influence[fixed]) < _SLIGHT * math.hypot(*influence)
+        if is_slight and not estimate.dominant:
             lines.append("The fixed weights hardly count beside the others. Are their signs right?")
     if estimate.dominant:
         names = listed(estimate.dominant)

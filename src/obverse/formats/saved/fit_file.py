@@ -27,6 +27,9 @@ _Count = Annotated[int, Meta(ge=0)]
 _Tally = Annotated[int, Meta(ge=0, lt=2**62)]
 _Size = Annotated[float, Meta(ge=0)]
 
+# Leaves room to round and add what the weights make of a rival.
+_LARGEST = 1e300
+
 
 class Header(Struct):
     format: str
@@ -235,7 +238,16 @@ def _record_of(document: _Document) -> FitRecord:
         trace=np.array(document.trace, np.intp).reshape(-1, 3),
         cause=document.cause,
     )
+    _require(_is_in_range(record), "its weights or rivals are too large to compute with")
     return after_edit(record) if _was_edited(record, document) else record
+
+
+def _is_in_range(record: FitRecord) -> bool:
+    rivals, weights = record.rivals, np.abs(record.theta)
+    shown = np.reshape(list(record.cases.rivals.values()), (-1, len(weights)))
+    tables = rivals.change, rivals.error, shown, record.scales, np.ones(len(weights))
+    with np.errstate(over="ignore"):
+        return all((np.abs(table) @ weights < _LARGEST).all() for table in tables)
 
 
 def _was_edited(record: FitRecord, document: _Document) -> bool:
