@@ -147,6 +147,74 @@ def test_a_damaged_file_is_refused(old, new, tmp_path):
         ov.online.Learner.load(path)
 
 
+def edited(method, path, edit, **options):
+    """Save a taught learner, and change the JSON."""
+    allowed = "nonnegative" if method in ("mwu", "upa") else "any"
+    learner = ov.online.Learner(4, allowed, method=method, **options)
+    taught(learner, days(0, wrong=0.5), 12).save(path)
+    edit(saved := json.loads(path.read_text()))
+    path.write_text(json.dumps(saved))
+    return path
+
+
+def setting(key, **fields):
+    return lambda saved: saved["state"][key].update(fields)
+
+
+def scaling(key, factors):
+    def edit(saved):
+        array = saved["state"][key]
+        array["values"] = np.multiply(array["values"], factors).tolist()
+
+    return edit
+
+
+UNSOUND = "not one that a learner can reach"
+
+
+@pytest.mark.parametrize(
+    ("method", "edit", "cause"),
+    [
+        ("auto", lambda saved: saved["state"].pop("cost"), "no array 'cost'"),
+        ("auto", lambda saved: saved.update(sense=None), "a state, but no features or no sense"),
+        ("auto", lambda saved: saved.update(rounds=1), UNSOUND),
+        ("auto", setting("ray", kind="int64"), "'ray' has the wrong kind or shape"),
+        ("auto", scaling("cost", 1e200), "'cost' has a number beyond"),
+        ("auto", scaling("cost", 1e-200), UNSOUND),
+        ("auto", scaling("sizes", 0), UNSOUND),
+        ("auto", setting("share", values=[2]), UNSOUND),
+        ("auto", setting("weighted", shape=[2, 2], values=[1, 2, 1, 2]), UNSOUND),
+        ("psgd", setting("steps", values=[-1]), UNSOUND),
+        ("psgd", scaling("last", 0), UNSOUND),
+        ("mwu", scaling("theta", -1), UNSOUND),
+        ("upa", scaling("level", 0), UNSOUND),
+        ("ons", setting("log_shares", shape=[]), "'log_shares' has the wrong kind or shape"),
+        ("ons", scaling("metrics", 0), UNSOUND),
+        ("metagrad", scaling("points", 1e100), UNSOUND),
+        ("ellipsoid", scaling("frame", 1 + 1e-6), UNSOUND),
+        ("centroid", scaling("points", 1e100), UNSOUND),
+    ],
+)
+def test_a_state_that_would_break_an_update_is_refused_on_loading(method, edit, cause, tmp_path):
+    with pytest.raises(ov.InputError, match=rf"l\.json.*damaged.*{cause}"):
+        ov.online.Learner.load(edited(method, tmp_path / "l.json", edit))
+
+
+def test_a_saved_cost_must_leave_the_fixed_weights_their_sign(tmp_path):
+    path = edited("auto", tmp_path / "l.json", scaling("cost", [0, 1, 1, 1]), fixed={NAMES[0]: 2})
+    with pytest.raises(ov.InputError, match=UNSOUND):
+        ov.online.Learner.load(path)
+
+
+def test_a_fixed_weight_may_be_too_slight_to_square_beside_the_others(tmp_path):
+    def edit(saved):
+        scaling("cost", [1e-100, 1e70, 1e70, 1e70])(saved)
+        scaling("sizes", [1e50, 1, 1, 1])(saved)
+
+    path = edited("auto", tmp_path / "l.json", edit, fixed={NAMES[0]: 2})
+    assert np.isfinite(ov.online.Learner.load(path).theta).all()
+
+
 def noisy_choices(seed, count):
     rng = np.random.default_rng(seed)
     for table in rng.normal(size=(count, 6, 4)):

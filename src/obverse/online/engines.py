@@ -1,9 +1,8 @@
 """What moves a learner's weights: the pool of recent rivals, or one of the paper's update rules."""
 
-from collections.abc import Mapping
 from copy import copy
 from dataclasses import replace
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,6 +17,9 @@ State = dict[str, np.ndarray]
 
 # A learner gives no verdict, so it need not keep which rivals are marginal.
 _RIVALS = ("case", "change", "error", "ray")
+# Updates square the numbers of a state.
+_LARGEST = 1e150
+_UNSOUND = "its state is not one that a learner can reach."
 
 
 class Pooled:
@@ -52,30 +54,18 @@ class Pooled:
             if key != "rivals" and value is not None
         }
 
-    def restored(self, state: State) -> "Pooled":
-        size, plain = (
-            len(self._setup.names),
-            {k: v if v.ndim else v.item() for k, v in state.items()},
-        )
+    def restored(self, state: State, now: int) -> "Pooled":
+        """Go on from a saved state, or raise an `InputError`. This engine must be a new one."""
+        first = self.state()
+        # A window may lack these, and so may files from before they were added.
+        optional = dict.fromkeys(("recent", "held"), first["cost"])
+        optional |= {key: first.pop(key) for key in ("weighted", "behind")}
+        _check_like(state, first | {k: v for k, v in optional.items() if k in state})
+        plain: dict[str, Any] = {k: v if v.ndim else v.item() for k, v in state.items()}
         case, change, error, ray = map(plain.pop, _RIVALS)
-        rivals = Rivals(case, change, error, ray, np.full(len(case), -1))
-        window = Window(rivals=rivals, **cast(dict[str, Any], plain))
-        tables = (
-            window.cost[None],
-            window.sizes[None],
-            (window.cost if window.held is None else window.held)[None],
-            window.limits,
-            rivals.change,
-            rivals.error,
-        )
-        lengths = set(map(len, (case, change, error, ray)))
-        if (
-            {table.shape[1:] for table in tables} != {(size,)}
-            or window.weighted.shape[1:] != (2,)
-            or len(lengths) > 1
-            or not window.cost.any()
-        ):
-            raise ValueError("its arrays do not match its features")
+        window = Window(rivals=Rivals(case, change, error, ray, np.full(len(case), -1)), **plain)
+        if not window.is_sound(self._setup, now):
+            raise InputError(_UNSOUND)
         return Pooled(self._setup, window)
 
 
@@ -106,15 +96,44 @@ class Stepped:
     def state(self) -> State:
         return self._rule.state() | {"last": self._theta}
 
-    def restored(self, state: Mapping[str, np.ndarray]) -> Self:
+    def restored(self, state: State, now: int) -> Self:
+        """Go on from a saved state, or raise an `InputError`. This engine must be a new one."""
+        _check_like(state, self.state())
+        twin = self._at(state)
+        counts = (array for array in state.values() if array.dtype.kind == "i")
+        if (
+            np.abs(twin._theta).max() < 1 / _LARGEST
+            or any((count < 0).any() for count in counts)
+            or not twin._rule.is_sound()
+        ):
+            raise InputError(_UNSOUND)
+        return twin
+
+    def _at(self, state: State) -> Self:
         twin = copy(self)
-        twin._rule, twin._theta = copy(self._rule), state["last"].reshape(self._theta.shape)
+        twin._rule, twin._theta = copy(self._rule), state["last"]
         twin._rule.restore(state)
         return twin
 
     def _stepped(self, change: Vector) -> Self:
-        twin = self.restored(self.state())
+        twin = self._at(self.state())
         # Weights of 0 decide nothing, so the last ones stand while the rule is there.
         if (theta := twin._rule.update(-self._sign * change)).any():
             twin._theta = theta.copy()
         return twin
+
+
+def _check_like(state: State, first: State) -> None:
+    """Refuse arrays unlike those of a new engine. Only an axis that starts empty can grow."""
+    for key in sorted(state.keys() ^ first.keys()):
+        raise InputError(f"its state has {'no' if key in first else 'an unknown'} array {key!r}.")
+    for key, new in first.items():
+        array = state[key]
+        if (
+            array.dtype.kind != new.dtype.kind
+            or array.ndim != new.ndim
+            or any(size not in (0, own) for size, own in zip(new.shape, array.shape, strict=True))
+        ):
+            raise InputError(f"the array {key!r} has the wrong kind or shape.")
+        if np.abs(array).max(initial=0) > _LARGEST:
+            raise InputError(f"the array {key!r} has a number beyond {_LARGEST:g} in size.")

@@ -131,7 +131,7 @@ class Learner:
         theta = sign_of(sense) * (self._engine or self._begin(self._names, sense)).cost
         places = [self.feature_names.index(name) for name in self._allowed.fixed]
         if any(values := list(self._allowed.fixed.values())):
-            theta *= np.linalg.norm(values) / np.linalg.norm(theta[places])
+            theta *= math.hypot(*values) / math.hypot(*theta[places])
             theta[places] = values
         return theta + 0.0
 
@@ -229,8 +229,10 @@ class Learner:
                 solve_limit=solve_limit,
             )
             if learner._engine is not None:
-                learner._engine = learner._engine.restored(saved.arrays())
-        except (KeyError, TypeError, ValueError, OverflowError) as error:
+                learner._engine = learner._engine.restored(saved.arrays(), saved.rounds)
+            elif saved.state:
+                raise InputError("it has a state, but no features or no sense.")
+        except (TypeError, ValueError, OverflowError) as error:
             raise InputError(f"{path}: the saved learner is damaged: {error}") from None
         learner._reading = Reading(saved.feature_rules())
         learner.rounds, learner.mistakes = saved.rounds, saved.mistakes

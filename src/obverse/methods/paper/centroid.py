@@ -11,7 +11,7 @@ from obverse.core.arrays import Matrix, Vector
 from obverse.core.scalars import as_positive, require_count
 from obverse.methods.paper.domains import Domain, unit
 from obverse.methods.paper.method import Method
-from obverse.methods.paper.rule import Rule
+from obverse.methods.paper.rule import Rule, is_within
 
 _MOVES = 12
 _MOST_HALVINGS = 100
@@ -78,6 +78,12 @@ class _Crowd(Rule):
                 break
         self.theta = self.points.mean(axis=0)
         return self.theta
+
+    def is_sound(self) -> bool:
+        points = np.vstack([self.theta, self.points])
+        return (
+            self.thickness > 0 and is_within(points, 1 + self.thickness) and is_within(self.cuts, 1)
+        )
 
     def _walk(self, limits: Vector, rng: np.random.Generator) -> None:
         # Directions with the crowd's own covariance suit a long, thin set.

@@ -9,7 +9,7 @@ import numpy as np
 from obverse.core.arrays import Matrix, Vector
 from obverse.methods.paper.domains import Domain, unit
 from obverse.methods.paper.method import Method
-from obverse.methods.paper.rule import Rule
+from obverse.methods.paper.rule import Rule, is_within
 from obverse.solvers.nearest import shortest_mix
 
 # Squares of these still show beside 1 in a float.
@@ -50,6 +50,16 @@ class _Cone(Rule):
             self.frame = self.frame @ turn
         self.theta = self.frame[:, 0].copy()
         return self.theta
+
+    def is_sound(self) -> bool:
+        rank = len(self.spanning)
+        return bool(
+            is_within(np.vstack([self.theta, self.spanning]), 1)
+            and (self.frame.shape[1], len(self.shape)) == (rank, max(rank - 1, 0))
+            and np.allclose(self.frame.T @ self.frame, np.eye(rank), rtol=0, atol=0.01 / _WIDEST)
+            and (np.abs(np.linalg.qr(self.spanning.T).R.diagonal()) > 0.1 / _WIDEST).all()
+            and ((self.shape > 0) & (self.shape <= 2 * _WIDEST**2)).all()
+        )
 
 
 def _enclose(cuts: Matrix) -> tuple[Matrix, Vector]:

@@ -10,7 +10,7 @@ from obverse.core.errors import InputError
 from obverse.core.scalars import as_positive
 from obverse.methods.paper.domains import Domain
 from obverse.methods.paper.method import Method
-from obverse.methods.paper.rule import Rule
+from obverse.methods.paper.rule import DRIFT, Rule
 
 # The regret bound needs this, and it keeps every weight above 0.
 _LARGEST_RATE = 0.5
@@ -45,3 +45,7 @@ class _Multiplicative(Rule):
             weights = self.theta * (1 - self.eta * subgradient / np.abs(subgradient).max())
             self.theta = weights / weights.sum()
         return self.theta
+
+    def is_sound(self) -> bool:
+        on_simplex = self.theta.min() >= 0 and abs(self.theta.sum() - 1) < DRIFT
+        return bool(on_simplex and 0 <= self.eta <= _LARGEST_RATE)

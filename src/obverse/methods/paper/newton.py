@@ -14,7 +14,7 @@ from obverse.core.arrays import Vector
 from obverse.core.scalars import as_positive
 from obverse.methods.paper.domains import Domain
 from obverse.methods.paper.method import Method, starting_point
-from obverse.methods.paper.rule import Rule
+from obverse.methods.paper.rule import DRIFT, Rule, is_within
 
 
 @dataclass(frozen=True)
@@ -82,6 +82,16 @@ class _Experts(Rule):
         tilted = self.rates * np.exp(self.log_shares)
         self.theta = tilted / tilted.sum() @ self.points
         return self.theta
+
+    def is_sound(self) -> bool:
+        factors, sizes = np.append(self.rates, self.gammas), np.linalg.eigvalsh(self.metrics)
+        return bool(
+            is_within(np.vstack([self.theta, self.points]), 1)
+            and (self._adapts or self.bound > 0)
+            and ((factors > DRIFT) & (factors <= 1)).all()
+            and np.allclose(self.metrics, self.metrics.transpose(0, 2, 1))
+            and (sizes[:, 0] > np.finfo(float).eps * sizes[:, -1]).all()
+        )
 
     def _teach(self, expert: int, scaled: Vector) -> None:
         """Take one expert's step, where `scaled` is eta g."""

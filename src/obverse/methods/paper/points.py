@@ -47,6 +47,13 @@ class _Grid(Rule):
         self.theta = self._point(int(self.order[self.steps]))
         return self.theta
 
+    def is_sound(self) -> bool:
+        return (
+            super().is_sound()
+            and self.dimension == len(self.theta)
+            and _count(self.level, self.dimension - 1) == len(self.order) > self.order.max()
+        )
+
     def _point(self, rank: int) -> Vector:
         """Return a point by its rank, when they are sorted by the sums of their last entries."""
         sums = [self.level]

@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from obverse.core.arrays import Vector
+from obverse.core.arrays import Matrix, Vector
+
+# How far rounding may take a state from what holds exactly.
+DRIFT = 1e-6
 
 
 class Rule(ABC):
@@ -33,3 +36,11 @@ class Rule(ABC):
         for key in self.state():
             value = np.array(state[key])
             setattr(self, key, value if value.ndim else value.item())
+
+    def is_sound(self) -> bool:
+        """Return whether `update` can go on from a state of the right shapes, read from a file."""
+        return is_within(self.theta, 1)
+
+
+def is_within(points: Vector | Matrix, radius: float) -> bool:
+    return bool((np.linalg.norm(points, axis=-1) <= radius * (1 + DRIFT)).all())

@@ -35,6 +35,8 @@ _REST_SHARE, _LONGEST_REST = 0.03, 25
 _REACH, _LEAST_REACH = 2.0, 0.02
 _MOST_LIMITS = 2000
 _NEAR_COSINE = 0.99
+# The lengths of costs and the sizes of features, and their products, must bear squaring.
+_LARGEST = 1e150
 _POWER, _TOLERANCE = 0.5, 0.1
 
 
@@ -83,6 +85,29 @@ class Window:
         size = len(setup.names)
         state = cls(np.zeros(size), Rivals.none(size), np.empty((0, size)), np.ones(size))
         return state.refitted(setup, -1)
+
+    def is_sound(self, setup: Setup, now: int) -> bool:
+        """Return whether updates can go on from a state of the right shapes, read from a file."""
+        rivals, (rounds, weights) = self.rivals, self.weighted.T
+        if (
+            len(set(map(len, (rivals.case, rivals.change, rivals.error, rivals.ray)))) > 1
+            or self.sizes.min() < 1 / _LARGEST
+        ):
+            return False
+        space = Space(setup.names, setup.allowed, self.sizes, setup.sign)
+        costs = [cost for cost in (self.cost, self.recent, self.held) if cost is not None]
+        points = space.point(np.array(costs))
+        lengths = np.append(np.abs(costs).max(axis=1), np.abs(points).max(axis=1))
+        return bool(
+            ((lengths > 1 / _LARGEST) & (lengths < _LARGEST)).all()
+            and (not space.has_fixed or (points[:, -1] > np.abs(points.T) / _LARGEST).all())
+            and 0 < self.reach <= 1
+            and 0 <= self.share < 1
+            and (rivals.error >= 0).all()
+            and (np.diff(rivals.case, append=now - 1) >= 0).all()
+            and (np.diff(rounds, append=now) > 0).all()
+            and (weights > 0).all()
+        )
 
     def limited(self, setup: Setup, rows: Matrix, now: int) -> Self:
         """Keep the cost within `rows @ cost >= 0` from now on."""
