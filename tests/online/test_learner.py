@@ -215,6 +215,13 @@ def test_a_fixed_weight_may_be_too_slight_to_square_beside_the_others(tmp_path):
     assert np.isfinite(ov.online.Learner.load(path).theta).all()
 
 
+def test_units_too_far_apart_for_a_rule_leave_the_fixed_weight_standing():
+    learner = ov.online.Learner(2, ["b >= a"], fixed={"a": 2})
+    with pytest.raises(ov.InputError, match="leave the fixed weights no room"):
+        learner.update(ov.Observation(ov.Choice([[1, 1e20], [0, 0]], ["a", "b"]), 1))
+    assert learner.rounds == 0
+
+
 def noisy_choices(seed, count):
     rng = np.random.default_rng(seed)
     for table in rng.normal(size=(count, 6, 4)):

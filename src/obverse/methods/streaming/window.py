@@ -244,6 +244,11 @@ def _estimate(
 ) -> LogitModel:
     if (domain := AllowedCone.of(limits)) is None:
         raise InputError("The limits on the weights leave only 0, which explains nothing.")
+    if space.has_fixed and domain.centre[-1] <= 0:
+        raise InputError(
+            "The limits on the weights leave the fixed weights no room. If a rule compares "
+            "features whose sizes are far apart, change their units."
+        )
     table = RivalTable(space, None)
     # A table's cases count from 0, and those of a fit come before round 0.
     first = rivals.case.min(initial=0)
