@@ -16,7 +16,7 @@ PLANNERS = ("best", "careful", "hasty", "greedy", "solver")
 class Ward(Month):
     def plan(self, weights: np.ndarray, planner: str = "best", seed: int = 0) -> np.ndarray:
         if planner == "solver":
-            solver = highs.load(self.problem, weights, seed, mip_max_nodes=1, mip_rel_gap=0.1)
+            solver = highs.load(self.problem, weights, seed, mip_max_nodes=1, mip_rel_gap=0.15)
             return self.decision(highs.solution(solver)[self.columns] > 0.5)
         return self.decision(self.search(highs.normalised(weights), planner, seed)[0])
 
