@@ -25,6 +25,7 @@ from .core.plan import Plan as Plan
 from .core.plan import Response as Response
 from .core.problem import Problem as Problem
 from .core.record import Case as Case
+from .core.record import Findings as Findings
 from .core.record import Progress as Progress
 from .modelling.observe import observe as observe
 from .modelling.observe import problem_of as problem_of

@@ -259,7 +259,7 @@ def _standing(model, theta, change, x, y, grade):
     if is_slight and all(abs(by) <= size / 10**4 for by, size in zip(change, sizes, strict=True)):
         return None
     doubt = terms / 10**13 + bool(grade) * dot(map(abs, theta), blur)
-    return 1 if grade and abs(excess) <= doubt else (excess > doubt) - (excess < -doubt * 10**4)
+    return 1 if grade and abs(excess) <= doubt else (excess > doubt) - (excess < -doubt * 10**7)
 
 
 def _some_weights_are_exact(fit, cuts):

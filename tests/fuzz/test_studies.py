@@ -4,7 +4,7 @@ from fuzz.studies import KINDS, SOLVERS, check_study
 import obverse as ov
 
 # Each of these once had a false proof, or an exact verdict that `predict` could not confirm.
-ONCE_WRONG = [72, 474, 569, 659, 838, 1454, 3037, 5692, 5984]
+ONCE_WRONG = [72, 474, 569, 659, 838, 1454, 3037, 5692, 5984, 7084, 9095]
 # Nothing in these is too fine for a solver.
 ALWAYS_DECIDED = {"plain", "scaled", "constant", "tiny", "fine"}
 

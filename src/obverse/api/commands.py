@@ -17,6 +17,7 @@ from obverse.core.problem import Problem
 from obverse.core.record import Progress
 from obverse.core.settings import Earlier, Settings
 from obverse.core.solver import Solver
+from obverse.evaluation.predict import with_default_effort
 from obverse.evaluation.score import hold_out
 from obverse.evaluation.verify import commonest, disputed, solve_afresh
 from obverse.formats.files import FilePath, as_path
@@ -146,6 +147,7 @@ def predict(
     confidence: bool = False,
     solver: str | None = None,
     solver_options: Mapping[str, Any] | None = None,
+    start: Any = None,
 ) -> Prediction:
     """`Fit.predict`, for a fit or the path of a saved one."""
     return as_fit(fit).predict(
@@ -156,6 +158,7 @@ def predict(
         confidence=confidence,
         solver=solver,
         solver_options=solver_options,
+        start=start,
     )
 
 
@@ -187,7 +190,9 @@ def verify(
     fit = as_fit(fit)
     study = completed(fit.cases_from(observations, features), fit.record)
     budget = Budget.starting_now(time_limit, solve_limit, check(Solver.of(solver, solver_options)))
-    settings = Settings(budget=budget, workers=workers, progress=progress)
+    settings = Settings(
+        budget=with_default_effort(budget, fit.record), workers=workers, progress=progress
+    )
     cases, solves = solve_afresh(fit._weights, study, settings)
     provers = fit.cases.solvers or [fit.record.solver or "highs"]
     solvers = commonest(provers), commonest(cases.solvers or ())

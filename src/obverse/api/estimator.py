@@ -11,9 +11,9 @@ from obverse.api import commands
 from obverse.api.result import Fit
 from obverse.core.batch import as_observations
 from obverse.core.errors import InputError, did_you_mean
-from obverse.core.extras import require
 from obverse.core.observation import Observation
 from obverse.methods.fitter import Fitter
+from obverse.runtime.extras import require
 
 
 # Deriving from BaseEstimator would make `from obverse import *` and `help` need scikit-learn.

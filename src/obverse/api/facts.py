@@ -2,7 +2,7 @@
 
 from obverse.core.arrays import Vector
 from obverse.core.plan import Sense
-from obverse.core.record import Cases, Estimate, FitRecord, History, StopReason, Verdict
+from obverse.core.record import Cases, Estimate, Findings, FitRecord, History, StopReason, Verdict
 
 
 class Facts:
@@ -84,6 +84,11 @@ class Facts:
     def dominant(self) -> tuple[str, ...]:
         """The features that are always at their best, so that the others only break ties."""
         return self._estimate.dominant
+
+    @property
+    def findings(self) -> Findings | None:
+        """What big plans show beyond the weights, such as each one's best small improvement."""
+        return self._estimate.findings
 
     @property
     def unexplained(self) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ from obverse.core.problem import Problem
 from obverse.core.record import FitRecord
 from obverse.core.settings import Settings
 from obverse.core.solver import Solver
-from obverse.evaluation.predict import predict
+from obverse.evaluation.predict import predict, with_default_effort
 from obverse.evaluation.score import score
 from obverse.evaluation.weights import Weights
 from obverse.formats.features.rules import Reading
@@ -42,7 +42,12 @@ from obverse.reporting.prediction import Prediction
 from obverse.reporting.score import Holdout, Score
 from obverse.solvers.backends import check
 from obverse.studies.models import FeatureSource, read_study
-from obverse.studies.new_files import problem_to_solve, problems_to_solve, sense_and_rules
+from obverse.studies.new_files import (
+    problem_to_solve,
+    problems_to_solve,
+    sense_and_rules,
+    starting_plan,
+)
 
 if TYPE_CHECKING:
     from obverse.insight.analysis import Analysis
@@ -119,22 +124,33 @@ class Fit(Facts):
         confidence: bool = False,
         solver: str | None = None,
         solver_options: Mapping[str, Any] | None = None,
+        start: Any = None,
     ) -> Prediction:
         """Solve a problem, or a model file, under these weights. Features match by name.
 
         A model read from a file takes the fit's feature rules unless it has its own. `features`
         is a file of rules that add to the fit's, and replace those for the same feature. With
-        `confidence`, the prediction has that too, from a few more solves.
+        `confidence`, the prediction has that too, from a few more solves. The search for a MILP's
+        plan may `start` from a decision or a solution file. If the fit closed no model, it takes
+        30 seconds unless it is given a limit.
         """
         prepared = problem_to_solve(problem, self.reading, features)
         chosen = (
             check(Solver.of(solver, solver_options)) if solver or solver_options else self._solver
         )
-        budget = Budget.starting_now(time_limit, solve_limit, chosen)
+        budget = with_default_effort(
+            Budget.starting_now(time_limit, solve_limit, chosen), self.record
+        )
         began = time.monotonic()
-        prediction = Prediction.of(predict(self._weights, prepared, budget), prepared, self.weights)
+        prediction = Prediction.of(
+            predict(self._weights, prepared, budget, starting_plan(prepared, start)),
+            prepared,
+            self.weights,
+        )
         if not confidence:
             return prediction
+        if self.findings is not None and not prediction.proved:
+            return replace(prediction, doubt="It would need solves that finish.")
         allowance = max(_CONFIDENCE_SECONDS, _CONFIDENCE_SOLVES * (time.monotonic() - began))
         budget = replace(budget, deadline=min(budget.deadline, time.monotonic() + allowance))
         try:
@@ -310,7 +326,8 @@ class Fit(Facts):
         return Confidence.of(found, problem, tested)
 
     def _budget(self, time_limit: float | None = None, solve_limit: float | None = None) -> Budget:
-        return Budget.starting_now(time_limit, solve_limit, self._solver)
+        budget = Budget.starting_now(time_limit, solve_limit, self._solver)
+        return with_default_effort(budget, self.record)
 
     def _settings(self, time_limit: float | None, **others: Any) -> Settings:
         return Settings(budget=self._budget(time_limit), **others)

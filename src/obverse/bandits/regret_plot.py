@@ -9,7 +9,7 @@ from obverse.bandits.catalogue import guarantee
 from obverse.bandits.simulation import as_arms, regret_curves
 from obverse.bandits.sizes import as_horizon
 from obverse.core.errors import InputError
-from obverse.core.extras import require
+from obverse.runtime.extras import require
 
 
 def plot_regret(

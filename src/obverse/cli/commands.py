@@ -55,6 +55,7 @@ def main() -> None:
 @options.solver
 @options.together(*(table_source.OPTIONS[name] for name in table_source.FOR_NEW_CASES))
 @click.option("--study", type=options.PATH, help="The fit's own, which sharpens the confidence.")
+@click.option("--start", type=options.PATH, metavar="SOL", help="A plan to improve on.")
 @click.option("--no-confidence", is_flag=True, help="Solve once, and do not say how sure it is.")
 def predict(
     fit_file: Path,

@@ -21,6 +21,8 @@ class Budget:
     solve_limit: float = math.inf
     cancel: Event = field(default_factory=Event)
     solver: Solver = field(default_factory=Solver)
+    # Whether the user gave a limit, even an infinite one, so that no default applies.
+    is_chosen: bool = False
 
     @classmethod
     def starting_now(
@@ -32,7 +34,8 @@ class Budget:
         """Start the clock on a user's limits, in seconds. None means no limit."""
         total = _seconds(time_limit, "The time limit")
         each = _seconds(solve_limit, "The limit for each solve")
-        return cls(time.monotonic() + total, each, solver=solver or Solver())
+        is_chosen = time_limit is not None or solve_limit is not None
+        return cls(time.monotonic() + total, each, Event(), solver or Solver(), is_chosen)
 
     @property
     def expired(self) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from obverse.core.arrays import Vector, as_vector
 from obverse.core.errors import InputError
+from obverse.core.neighbourhood import Neighbourhood
 from obverse.core.plan import Plan
 from obverse.core.problem import Problem
 
@@ -28,9 +29,11 @@ class Observation:
         case then shows only that, and not that the decision is optimal.
     weight
         How many cases this one counts as in an estimate.
+    neighbours
+        Feasible decisions that are one small move away, such as those that a local search tries.
     """
 
-    __slots__ = ("name", "plan", "problem", "rejected", "weight")
+    __slots__ = ("name", "neighbours", "plan", "problem", "rejected", "weight")
 
     def __init__(
         self,
@@ -40,6 +43,7 @@ class Observation:
         *,
         rejected: Iterable[Any] | None = None,
         weight: float = 1.0,
+        neighbours: Iterable[Any] | None = None,
     ) -> None:
         # Asking the class is several times quicker than isinstance on an abstract one.
         if Problem not in type(problem).__mro__:
@@ -51,11 +55,30 @@ class Observation:
         try:
             self.plan: Plan = problem.admit(decision)
             self.rejected = () if rejected is None else _admit_rejected(problem, rejected)
+            self.neighbours = None if neighbours is None else self._against(neighbours)
             self.weight = 1.0 if weight == 1 else float(as_case_weights(weight, 1)[0])
         except InputError as error:
             if name is None:
                 raise
             raise InputError(f"Case '{name}': {error}") from None
+
+    def _against(self, neighbours: Iterable[Any]) -> Neighbourhood:
+        """Only the changes in features are kept, as there may be many large decisions."""
+        if not isinstance(neighbours, Iterable) or hasattr(neighbours, "keys"):
+            raise InputError("neighbours must be a list of decisions, even if there is one.")
+        if self.rejected:
+            raise InputError(
+                "An edit is compared only with what it rejected, so takes no neighbours."
+            )
+        problem, found = self.problem, []
+        for number, decision in enumerate(neighbours):
+            try:
+                found.append(problem.difference(problem.admit(decision), self.plan))
+            except InputError as error:
+                raise InputError(f"In neighbour {number}: {error}") from None
+        change, errors = np.reshape(found, (-1, 2, len(problem.feature_names))).transpose(1, 0, 2)
+        differs = change.any(axis=1)
+        return Neighbourhood(change[differs], errors[differs])
 
     @property
     def decision(self) -> Any:

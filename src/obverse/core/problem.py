@@ -15,6 +15,7 @@ from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.budget import Budget
 from obverse.core.challenge import Challenger
 from obverse.core.errors import InputError, did_you_mean
+from obverse.core.neighbourhood import Neighbourhood
 from obverse.core.plan import Plan, Response, Sense
 from obverse.core.tolerances import ROUNDOFF, denoised
 
@@ -32,6 +33,8 @@ class Problem(ABC):
     thread_safe: bool = True
     # Whether a solve heeds its budget.
     interruptible: bool = False
+    # Whether a plan holds so many small decisions that a fit should look at those first.
+    is_big: bool = False
     # Features that differ by less than this share of their size are the same.
     tolerance: float = ROUNDOFF
     # Problems of one class, with the same feature names, share a challenger if this is equal.
@@ -60,6 +63,14 @@ class Problem(ABC):
         size = np.maximum(np.abs(plan.features), np.abs(observed.features))
         change, least = denoised(plan.features - observed.features, self.tolerance * size)
         return change, least * max(1e-3, ROUNDOFF / self.tolerance)
+
+    def improve(self, theta: Vector, start: Plan | None, budget: Budget) -> Response:
+        """Find as good a plan as the budget allows, from a `start` if that can be used."""
+        return self.solve(theta, budget)
+
+    def neighbourhood(self, plan: Plan, seed: int) -> Neighbourhood | None:
+        """Return the small alternatives to a plan, if this kind of problem can find them."""
+        return None
 
     def is_indistinct(self, change: Vector, cost: Vector) -> bool:
         """Return whether a change in features is too slight for any proof to see."""

@@ -94,13 +94,33 @@ class History:
 
 
 @dataclass(frozen=True)
+class Findings:
+    """What the small alternatives of big plans show, beyond the weights.
+
+    Each of `unchanged` is a mix of features that no alternative changes. The plans bound the size
+    of the weights in `at_least` only from below, and of those in `at_most` only from above.
+    `failed` plans are far worse than the rest, and are left out. `improvements` has, by case, the
+    steps in the variables of its best small improvement. `passed_up` has patterns of variables that
+    many plans would gain by raising, each with the number of such plans.
+    """
+
+    unchanged: tuple[dict[str, float], ...] = ()
+    at_least: tuple[str, ...] = ()
+    at_most: tuple[str, ...] = ()
+    failed: tuple[str, ...] = ()
+    improvements: dict[str, dict[str, float]] = field(default_factory=dict)
+    passed_up: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Estimate:
     """What is known of weights that minimise a loss. A loss that is no likelihood has only a name.
 
     The likelihood's own weights are `sharpness` times the fit's, and `power` is its kind of noise.
     `dominant` names the features that are always at their best. `within` is the share by which
     the decisions were said to be optimal, and `widest` the greatest such share under the weights.
-    `is_pooled` says that the fit's rivals are all that the loss was made of.
+    `is_pooled` says that the fit's rivals are all that the loss was made of. A composite
+    likelihood has `findings`, and a `spread`: rows whose normal mix is the error in the weights.
     """
 
     loss: str
@@ -113,6 +133,8 @@ class Estimate:
     within: float | None = None
     widest: float | None = None
     is_pooled: bool = False
+    findings: Findings | None = None
+    spread: Matrix | None = None
 
 
 @dataclass(frozen=True)
@@ -166,9 +188,13 @@ class FitRecord:
 
 @dataclass(frozen=True, slots=True)
 class Progress:
-    """Where a running fit stands: `proved` of `cases` hold under the current trial weights."""
+    """Where a running fit stands: `proved` of `cases` hold under the current trial weights.
+
+    `weights` is an estimate, if one was made before the proofs began.
+    """
 
     cases: int
     proved: int
     solves: int
     rivals: int
+    weights: Mapping[str, float] | None = None

@@ -37,9 +37,15 @@ def record(
     changed = region.pool.influence(np.ones(len(names))) > 0
     if (estimate := result.estimate) is not None:
         errors = None if estimate.standard_errors is None else estimate.standard_errors * scale
-        estimate = replace(estimate, sharpness=estimate.sharpness / scale, standard_errors=errors)
+        spread = None if estimate.spread is None else estimate.spread * scale
+        estimate = replace(
+            estimate, sharpness=estimate.sharpness / scale, standard_errors=errors, spread=spread
+        )
         whole = (
-            not study.is_listed.any() and not evidence.unpooled and len(region.pool) < MOST_POOLED
+            spread is None
+            and not study.is_listed.any()
+            and not evidence.unpooled
+            and len(region.pool) < MOST_POOLED
         )
         estimate = replace(estimate, is_pooled=bool(whole and (study.case_weights == 1).all()))
     if result.seen is not None:
@@ -83,6 +89,8 @@ def _scale(region: Region, result: MethodResult, verdict: Verdict) -> tuple[int 
         return None, region.space.fixed_scale(cost)
     if estimate is not None and estimate.loss == "logit":
         wanted = estimate.sharpness
+    elif estimate is not None and estimate.findings is not None and result.today is not None:
+        wanted = 1.0  # a composite likelihood puts its cost on the scale of its prior
     elif result.today is not None:
         wanted = result.today.scale(cost)
     else:

@@ -1,27 +1,32 @@
 """The separation oracle: it either proves trial weights, or finds the rivals that cut them off."""
 
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, starmap
 
 import numpy as np
 
 from obverse.core.arrays import Indices, Matrix, Vector
+from obverse.core.budget import Budget
 from obverse.core.challenge import Outcome, Query
 from obverse.core.record import Progress
 from obverse.core.rivals import Rivals
 from obverse.core.settings import Settings
 from obverse.core.tolerances import HIDDEN_RIVAL, USUAL_PRECISION
-from obverse.engine.evidence import Evidence, Stop
+from obverse.engine.evidence import Answer, Evidence, Stop
 from obverse.engine.order import CaseOrder
 from obverse.engine.region import Region, Trial
 from obverse.engine.study import Study
-from obverse.runtime.workers import Workers
+from obverse.runtime.workers import Workers, worker_count
 
 _MOST_CUTS = 32
 _MOST_MEASURED = 2000
 # An estimate puts rivals in the pool, which is saved with the fit, only up to this many.
 MOST_POOLED = 20_000
+# A solve that is further than this share from its proof after so many seconds will not finish soon.
+_NEARLY_CLOSED, _PATIENCE = 0.02, 12.0
 
 
 class Separator:
@@ -38,7 +43,9 @@ class Separator:
         self._workers = workers
         self._is_listed = bool(study.is_listed.all())
         self._order = CaseOrder(study.turn)
-        self._proved = 0
+        self._proved, self._is_watching = 0, False
+        # An estimate to show with the progress.
+        self.shown: dict[str, float] | None = None
         # Called whenever the state is fit to be saved.
         self.on_step: Callable[[], None] = lambda: None
 
@@ -48,6 +55,12 @@ class Separator:
         if not budget.expired:
             self.study.load()
         self._workers.budget = budget.extended_since(began)
+
+    def watch_for_open_models(self) -> None:
+        """Unless the user has set limits, stop at a model that shows no sign of being closed."""
+        budget = self._workers.budget
+        if not budget.is_chosen:
+            self._workers.budget, self._is_watching = replace(budget, solve_limit=_PATIENCE), True
 
     def begin(self, cost: Vector) -> Evidence:
         """Return the evidence on new weights, about which nothing is proved yet."""
@@ -64,11 +77,12 @@ class Separator:
         evidence.jitter = trial.width * self.region.generic
         return evidence
 
-    def prove(self, evidence: Evidence, width: float) -> bool:
+    def prove(self, evidence: Evidence, width: float, quickly: bool = False) -> bool:
         """Return True once each observation is proved optimal, or False at the first that is not.
 
         A change of weights makes every proof void, so the cheaper efforts come first. `width` is
-        how far the weights may be from where a rival ties.
+        how far the weights may be from where a rival ties. To do it `quickly` is to leave out the
+        last effort, so True then proves nothing.
         """
         cost = evidence.cost
         cheap = self.study.screen(cost)
@@ -77,7 +91,7 @@ class Separator:
         if self.region.refutes(cheap, cost):
             self.on_step()
             return False
-        for effort in range(self.study.efforts):
+        for effort in range(self.study.efforts - quickly):
             query = Query(cost, effort, precision_for(width))
             cases = self._order.order(~evidence.settled, self.region.space.sizes)
             is_last = effort == self.study.efforts - 1
@@ -85,7 +99,8 @@ class Separator:
                 if not self.study.batched.any():
                     self.region.history.add(cost, max(0, evidence.proved - 1))
                 return False
-        evidence.require_proofs()
+        if not quickly:
+            evidence.require_proofs()
         return True
 
     def measure(self, evidence: Evidence) -> Matrix:
@@ -134,6 +149,15 @@ class Separator:
             self._report()
             self.check_clock()
 
+    def each(self, tasks: Iterable[Callable[[Budget], Answer]]) -> Iterator[Answer]:
+        """Do work that is no challenge on this machine's threads, under the fit's limits."""
+        count = worker_count(self.settings.workers, True)
+        with Workers(count, True, self._workers.budget) as workers:
+            for answer in workers.run(tasks):
+                self._report()
+                yield answer
+                self.check_clock()
+
     def check_clock(self) -> None:
         if self._workers.budget.expired:
             raise Stop("time_limit")
@@ -155,23 +179,38 @@ class Separator:
 
     def _sweep(self, evidence: Evidence, query: Query, cases: Indices) -> bool:
         """Challenge the cases under the evidence's weights, and return whether those fall."""
-        refuted = False
+        refuted, slow = False, None
 
-        def refutes(outcome: Outcome) -> bool:
-            nonlocal refuted
+        def ends(outcome: Outcome) -> bool:
+            nonlocal refuted, slow
             refuted |= self.region.refutes(outcome.rivals, query.cost)
-            return refuted
+            slow = outcome if self._is_watching and outcome.out_of_time else slow
+            return refuted or slow is not None
 
-        for outcome in self.challenge(evidence, cases, query, refutes):
+        for outcome in self.challenge(evidence, cases, query, ends):
             evidence.record(outcome)
             self._order.note(outcome, outcome.settled and not refuted)
-        return refuted
+        if refuted or slow is None:
+            return refuted
+        case = int(slow.cases[0])
+        if (
+            np.max(slow.gap)
+            > _NEARLY_CLOSED * np.abs(self.study.observed()[case] * query.cost).sum()
+        ):
+            raise Stop(
+                "solve_limit",
+                f"The plans may be optimal, but '{self.study.names[case]}' was far from "
+                f"a proof after {_PATIENCE:g} s. To go on, give a time limit, which may be inf.",
+            )
+        self._workers.budget = replace(self._workers.budget, solve_limit=math.inf)
+        self._is_watching = evidence.out_of_time = False
+        return self._sweep(evidence, query, cases[~evidence.settled[cases]])
 
     def _report(self) -> None:
         self.on_step()
         if self.settings.progress is not None:
             counts = (len(self.study), self._proved, self.solves, len(self.region.pool))
-            self.settings.progress(Progress(*counts))
+            self.settings.progress(Progress(*counts, self.shown))
 
 
 def precision_for(width: float) -> float:

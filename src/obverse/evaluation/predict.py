@@ -1,16 +1,19 @@
 """Solving a new problem under a fit's weights."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-from obverse.core.plan import Response, sign_of
+from obverse.core.plan import Plan, Response, sign_of
 from obverse.core.problem import Problem
+from obverse.core.record import FitRecord
 from obverse.evaluation.weights import Weights
 from obverse.runtime.workers import Workers
 
+OPEN_SECONDS = 30.0
 _FAILURES = {
     "infeasible": "is infeasible: no decision meets its constraints.",
     "unbounded": "is unbounded under these weights: a decision can be improved without end.",
@@ -19,16 +22,18 @@ _OUT_OF_TIME = "was not solved: the solver stopped before it found a decision. A
 _NUMERICS = "was not solved: no answer from the solver meets the constraints. Is a big-M too large?"
 
 
-def respond(problem: Problem, theta: Vector, budget: Budget) -> Response:
+def respond(problem: Problem, theta: Vector, budget: Budget, start: Plan | None = None) -> Response:
     """Solve once, leaving this thread free to take Ctrl-C."""
     with Workers(1, problem.interruptible, budget) as workers:
-        return next(workers.run([partial(problem.solve, theta)]))
+        return next(workers.run([partial(problem.improve, theta, start)]))
 
 
-def predict(weights: Weights, problem: Problem, budget: Budget) -> Response:
+def predict(
+    weights: Weights, problem: Problem, budget: Budget, start: Plan | None = None
+) -> Response:
     """Return a solve that has a decision, or else refuse."""
     cost = weights.cost_for(problem, _label(problem))
-    return decided(respond(problem, sign_of(problem.sense) * cost, budget), problem, budget)
+    return decided(respond(problem, sign_of(problem.sense) * cost, budget, start), problem, budget)
 
 
 def decided(response: Response, problem: Problem, budget: Budget) -> Response:
@@ -47,3 +52,9 @@ def decided(response: Response, problem: Problem, budget: Budget) -> Response:
 
 def _label(problem: Problem) -> str:
     return str(problem.path or "The problem")
+
+
+def with_default_effort(budget: Budget, record: FitRecord) -> Budget:
+    """Limit each solve where the fit closed no model, unless the user has chosen a limit."""
+    is_open = record.estimate is not None and record.estimate.findings is not None
+    return replace(budget, solve_limit=OPEN_SECONDS) if is_open and not budget.is_chosen else budget

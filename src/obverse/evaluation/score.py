@@ -19,6 +19,7 @@ from obverse.core.plan import sign_of
 from obverse.core.problem import Problem, columns_of
 from obverse.core.scalars import check_share
 from obverse.core.settings import Earlier, Settings
+from obverse.evaluation.predict import with_default_effort
 from obverse.evaluation.weights import Weights
 from obverse.methods.fitter import Fitter
 from obverse.methods.partial.alternation import completed, fit_completed
@@ -74,6 +75,7 @@ def hold_out(
     if record.stopped_by == "interrupted":
         raise KeyboardInterrupt
     unseen, weights = list(completed(unseen, record)), Weights.of(record, overrides_sense)
+    settings = replace(settings, budget=with_default_effort(settings.budget, record))
     costly = record.history is None and seen[0].problem.interruptible
     return HeldOut(
         tuple(case_names(unseen)),
@@ -138,7 +140,9 @@ def score(weights: Weights, observations: Sequence[Observation], settings: Setti
 
 def _predict(case: Observation, cost: Vector, budget: Budget) -> tuple[Vector, float | None] | None:
     problem = case.problem
-    if budget.expired or not (plan := problem.solve(sign_of(problem.sense) * cost, budget).plan):
+    if budget.expired or not (
+        plan := problem.improve(sign_of(problem.sense) * cost, None, budget).plan
+    ):
         return None
     change = problem.difference(plan, case.plan)[0]
     if problem.is_indistinct(change, cost):

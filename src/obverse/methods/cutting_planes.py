@@ -8,6 +8,7 @@ and stop when one pass over the observations finds no more.
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -19,7 +20,11 @@ from obverse.engine.nearest import Nearest
 from obverse.engine.separator import Separator
 from obverse.engine.ties import find_loser, find_trial_ties, prove_unique
 from obverse.engine.warm_start import resume
+from obverse.methods.composite.table import has_small_alternatives
 from obverse.methods.fitter import EstimatingFitter
+
+if TYPE_CHECKING:
+    from obverse.methods.composite.search import BigPlans
 
 _SIZE_PROBES = 4
 
@@ -46,7 +51,15 @@ class CuttingPlanes(EstimatingFitter):
             if settings.today is None:
                 raise InputError("nearest needs today's weights: give today= (--today NAME=VALUE).")
             today = Nearest(separator.region, separator.study.feature_names, settings)
-        result, is_tied = yield from _cut_or_sharpen(separator, today)
+        big = None if self.within else _big_plans(separator, today)
+        if big is not None and (yield from big.first_look()):
+            return (yield from big.refuted())
+        if big is None:
+            result, is_tied = yield from _cut_or_sharpen(separator, today)
+        else:
+            result, is_tied = yield from big.while_proving(decide(separator, today))
+        if big is not None and result.refutation is not None and not is_tied:
+            return (yield from big.refuted())
         if result.refutation is None:
             return result
         from obverse.methods.estimation.default import estimate
@@ -56,6 +69,18 @@ class CuttingPlanes(EstimatingFitter):
 
 # The last weights tried, and whether they make every decision optimal although none are exact.
 Decision = tuple[MethodResult, bool]
+
+
+def _big_plans(separator: Separator, today: Nearest | None) -> "BigPlans | None":
+    start = separator.settings.start
+    if not has_small_alternatives(separator.study) or (
+        start and start.record.clearance is not None
+    ):
+        return None
+    from obverse.methods.composite.search import BigPlans
+
+    big = BigPlans(separator, today)
+    return big if big.is_informative else None
 
 
 def _cut_or_sharpen(separator: Separator, today: Nearest | None) -> Steps[Decision]:

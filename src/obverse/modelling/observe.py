@@ -23,6 +23,7 @@ def observe(
     sense: str | None = None,
     rejected: Iterable[Any] | None = None,
     weight: float = 1.0,
+    neighbours: Iterable[Any] | None = None,
 ) -> Any:
     """Return the `Observation` that a model and its decision make. The model is left as it was.
 
@@ -40,8 +41,8 @@ def observe(
         they are fixed or this is a `Partial`. By default, the variables' current values.
     sense
         "min" or "max", in place of the model's own.
-    name, rejected, weight
-        As for `Observation`. Rejected decisions are given like `decision`.
+    name, rejected, weight, neighbours
+        As for `Observation`. Other decisions are given like `decision`.
     """
     label = "" if name is None else f"Case '{name}': "
     try:
@@ -58,9 +59,13 @@ def observe(
                 return problem
         if isinstance(rejected, Iterable) and not hasattr(rejected, "keys"):
             rejected = [as_decision(adapter, other) for other in rejected]
+        if isinstance(neighbours, Iterable) and not hasattr(neighbours, "keys"):
+            neighbours = [as_decision(adapter, other) for other in neighbours]
     except InputError as error:
         raise InputError(f"{label}{error}") from None
-    return Observation(problem, decision, name, rejected=rejected, weight=weight)
+    return Observation(
+        problem, decision, name, rejected=rejected, weight=weight, neighbours=neighbours
+    )
 
 
 @collector_paused()

@@ -5,8 +5,8 @@ from importlib import import_module
 from typing import Any
 
 from obverse.core.errors import InputError
-from obverse.core.extras import require
 from obverse.modelling.adapter import Adapter
+from obverse.runtime.extras import require
 
 # The package that defines a model's class: the module here that reads it, and the extra.
 _TOOLS = {

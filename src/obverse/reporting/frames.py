@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from obverse.core.extras import require
 from obverse.core.record import Cases
 from obverse.reporting.answers import Ranges
+from obverse.runtime.extras import require
 
 
 def weights_frame(weights: dict[str, float], errors: dict[str, float] | None) -> Any:

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from heapq import nlargest
 from textwrap import wrap
 from typing import Any
@@ -13,6 +14,7 @@ from obverse.core.arrays import Vector
 from obverse.core.record import Case, Cases, Estimate, FitRecord
 from obverse.core.solver import TITLES
 from obverse.core.words import counted, listed
+from obverse.reporting.findings import finding_lines, move_text
 
 MOST_ROWS = 20
 _MOST_CASES = 5
@@ -49,21 +51,35 @@ _STOP_REASONS = {
 def describe_fit(record: FitRecord) -> str:
     return paragraphs(
         [
-            f"Verdict: {record.verdict}",
+            f"Verdict: {record.verdict}" + ", with nothing learned" * has_learned_nothing(record),
             *wrap(meaning_of(record), 100, break_on_hyphens=False),
             work_of(record),
             *solver_lines(record.cases),
         ],
         local_lines(record),
         _weight_lines(record),
-        estimate_lines(record),
-        case_lines(record.cases, record.feature_names, record.stopped_by in (None, "unproved")),
+        [
+            part
+            for line in estimate_lines(record)
+            for part in wrap(line, 100, break_on_hyphens=False)
+        ],
+        _big_plan_lines(record)
+        or case_lines(record.cases, record.feature_names, record.stopped_by in (None, "unproved")),
         _diagnosis_lines(record),
     )
 
 
+def has_learned_nothing(record: FitRecord) -> bool:
+    """Return whether a fit stopped with weights that are only its first guess."""
+    has_evidence = len(record.rivals) or record.estimate or record.history or record.cause
+    is_cut_short = record.stopped_by in ("time_limit", "solve_limit", "interrupted")
+    return is_cut_short and not has_evidence and "reproduced" not in record.cases.statuses
+
+
 def meaning_of(record: FitRecord) -> str:
     meaning = _MEANINGS[record.verdict].format(reason=_STOP_REASONS[record.stopped_by])
+    if has_learned_nothing(record):
+        meaning = f"{_STOP_REASONS[record.stopped_by]} These weights are only the first guess."
     if record.stopped_by == "edited":
         meaning = _STOP_REASONS["edited"]
     if record.verdict == "exact" and not record.solves and record.rivals:
@@ -118,6 +134,7 @@ def estimate_lines(record: FitRecord) -> list[str]:
         lines.append(f"Decisions unrelated to the weights: about {estimate.outlier_share:.1%}")
     elif estimate.log_likelihood is not None:
         lines.append(f"Log-likelihood: {estimate.log_likelihood:.3f}")
+    lines += finding_lines(record)
     if estimate.within is not None and estimate.widest is not None:
         goal, widest = (f"{100 * share:.3g}%" for share in (estimate.within, estimate.widest))
         lines.append(
@@ -217,6 +234,25 @@ def case_lines(cases: Cases, feature_names: Sequence[str], explain: bool = True)
     return lines
 
 
+def _big_plan_lines(record: FitRecord) -> list[str]:
+    """Return each plan's best small improvement, for a fit that closed no model."""
+    if record.estimate is None or (found := record.estimate.findings) is None:
+        return []
+    cases, lines = record.cases, []
+    gains = {k: abs(rival @ record.theta) for k, rival in cases.rivals.items()}
+    if gains:
+        lines.append(f"Beaten: {len(gains):,} of {counted(len(cases), 'case')}, at least")
+    for k in nlargest(_MOST_CASES, gains, key=gains.__getitem__):
+        moves = [
+            f"{n} {by:+.6g}" for n, by in changes(cases.rivals[k], record.feature_names).items()
+        ]
+        lines.append(f"  {cases.names[k]}: {gains[k]:.4g} better with {listed(moves)}")
+        if steps := found.improvements.get(cases.names[k]):
+            lines += wrap(move_text(steps), 100, initial_indent="    ", subsequent_indent="      ")
+    lines += [f"  ... and {len(gains) - _MOST_CASES:,} more"] * (len(gains) > _MOST_CASES)
+    return [*lines, "No gap is bounded, as no model was closed. `obverse verify` bounds them."]
+
+
 def _case_line(case: Case, feature_names: Sequence[str]) -> str:
     facts = [] if case.status == "tied" else [gap_text(case.gap)]
     if case.status == "beaten" and case.outlier is not None:
@@ -255,6 +291,7 @@ def fit_dict(record: FitRecord, holdout: dict[str, Any] | None) -> dict[str, Any
         "dominant": list(estimate.dominant),
         "widest_gap": finite(estimate.widest),
         "local": record.local,
+        "findings": estimate.findings and asdict(estimate.findings),
         "unexplained": list(record.unexplained),
         "conflict": None if record.conflict is None else list(record.conflict),
         "holdout": holdout,

@@ -11,8 +11,8 @@ import numpy as np
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-from obverse.core.extras import require
 from obverse.core.tolerances import GUROBI_BOUND, STRICT_FEASIBILITY
+from obverse.runtime.extras import require
 from obverse.runtime.watchdog import interrupting
 from obverse.solvers.model import Constraints, Result, SolveOptions, Status
 
@@ -105,7 +105,7 @@ def _set_options(solver: Any, model: Constraints, budget: Budget, options: Solve
         settings |= _STRICT
     if options.lean:
         settings |= {"Presolve": 1, "Cuts": 1}
-    if options.start is not None and model.integer.any():
+    if options.is_proof and model.integer.any():
         # The start is usually optimal already, so looking for good solutions is wasted work.
         settings |= {"Heuristics": 0.0, "BestObjStop": options.target}
     if options.work_limit < math.inf:

@@ -3,6 +3,7 @@
 import math
 import re
 import threading
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -72,15 +73,8 @@ def _solve(
     model: Constraints, column_costs: Vector, options: SolveOptions, budget: Budget
 ) -> Result:
     is_mip = bool(model.integer.any())
-    highs = highspy._core._Highs()
-    for name, value in _options(model, budget, options).items():
-        highs.setOptionValue(name, value)
-    for name, value in budget.solver.options.items():
-        if highs.setOptionValue(name, value) == highspy.HighsStatus.kError:
-            raise InputError(f"HiGHS has no option '{name}' that takes {value!r}.")
-    _allow_threads(highs)
-    # A warning here means that HiGHS changed the model, as by dropping a small coefficient.
-    if _load(highs, model, column_costs) != highspy.HighsStatus.kOk:
+    highs = loaded(model, column_costs, _options(model, budget, options), budget.solver.options)
+    if highs is None:
         return Result("failed")
     if options.start is not None and is_mip:
         start = highspy.HighsSolution()
@@ -95,6 +89,24 @@ def _solve(
     return result
 
 
+def loaded(
+    model: Constraints,
+    column_costs: Vector,
+    settings: Mapping[str, Any],
+    users: Mapping[str, Any] | None = None,
+) -> Any:
+    """Return HiGHS with the model in it, or None if it could not take the model as it is."""
+    highs = highspy._core._Highs()
+    for name, value in (_ALWAYS | dict(settings)).items():
+        highs.setOptionValue(name, value)
+    for name, value in (users or {}).items():
+        if highs.setOptionValue(name, value) == highspy.HighsStatus.kError:
+            raise InputError(f"HiGHS has no option '{name}' that takes {value!r}.")
+    _allow_threads(highs)
+    # A warning here means that HiGHS changed the model, as by dropping a small coefficient.
+    return highs if _load(highs, model, column_costs) == highspy.HighsStatus.kOk else None
+
+
 def _allow_threads(highs: Any) -> None:
     """HiGHS fails if it is asked for other threads than when this thread last called it."""
     threads = highs.getOptionValue("threads")[1]
@@ -104,12 +116,12 @@ def _allow_threads(highs: Any) -> None:
 
 
 def _options(model: Constraints, budget: Budget, options: SolveOptions) -> dict[str, Any]:
-    settings: dict[str, Any] = _ALWAYS | {"time_limit": budget.seconds()}
+    settings: dict[str, Any] = {"time_limit": budget.seconds()}
     if options.strict:
         settings |= _STRICT
     if options.lean:
         settings |= _LEAN
-    if options.start is not None and model.integer.any():
+    if options.is_proof and model.integer.any():
         settings |= _WITH_START | {"objective_target": options.target}
     if options.work_limit < math.inf:
         settings["mip_max_nodes"] = options.node_limit(model)

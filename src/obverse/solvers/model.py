@@ -141,6 +141,12 @@ class SolveOptions:
     work_limit: float = math.inf
     lean: bool = False
     strict: bool = False
+    # Whether the start is expected to be beaten, so that heuristics are worth their time.
+    hopeful: bool = False
+
+    @property
+    def is_proof(self) -> bool:
+        return self.start is not None and not self.hopeful
 
     def node_limit(self, model: Constraints) -> int:
         nodes = self.work_limit / (_ITERATIONS_PER_NODE * _iteration_work(model))

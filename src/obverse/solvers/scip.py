@@ -10,8 +10,8 @@ import numpy as np
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-from obverse.core.extras import require
 from obverse.core.tolerances import STRICT_FEASIBILITY
+from obverse.runtime.extras import require
 from obverse.runtime.watchdog import interrupting
 from obverse.solvers.model import Constraints, Result, SolveOptions, Status
 
@@ -98,7 +98,7 @@ def _set_options(solver: Any, model: Constraints, budget: Budget, options: Solve
     if options.lean:
         solver.setPresolve(scip.SCIP_PARAMSETTING.FAST)
         solver.setSeparating(scip.SCIP_PARAMSETTING.FAST)
-    if options.start is not None and model.integer.any():
+    if options.is_proof and model.integer.any():
         # The start is usually optimal already, so looking for good solutions is wasted work.
         solver.setHeuristics(scip.SCIP_PARAMSETTING.OFF)
         settings |= {"limits/primal": options.target} if options.target > -math.inf else {}

@@ -8,11 +8,12 @@ from typing import Any
 from obverse.core.batch import Batch
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
-from obverse.core.plan import Sense
+from obverse.core.plan import Plan, Sense
 from obverse.core.problem import Problem
 from obverse.core.words import listed
 from obverse.formats.features.rules import FeatureRule, Reading, read_rules
 from obverse.formats.files import FilePath
+from obverse.formats.solutions.solution import Unknowns, read_solution
 from obverse.studies.folder import find_study
 from obverse.studies.models import FeatureSource, Milp
 
@@ -90,3 +91,21 @@ def problems_to_solve(
     if not given:
         raise InputError("There are no candidates to choose from.")
     return [problem_to_solve(candidate, reading, None) for candidate in given]
+
+
+def starting_plan(problem: Problem, start: Any) -> Plan | None:
+    """Check a decision to start a solve from, which for a model's file may be a solution file."""
+    if start is None:
+        return None
+    label = "The start"
+    if isinstance(start, str | PathLike):
+        if not isinstance(problem, Milp) or problem._file is None:
+            raise InputError("A solution file can start only a model that was read from a file.")
+        label, start = (
+            str(start),
+            read_solution(start).values_for(problem._file, Unknowns(False, ())),
+        )
+    try:
+        return problem.admit(start)
+    except InputError as error:
+        raise InputError(f"{label}: {error}") from None

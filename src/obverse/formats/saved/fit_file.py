@@ -13,7 +13,16 @@ from obverse.core.allowed import Allowed
 from obverse.core.arrays import Vector
 from obverse.core.errors import InputError
 from obverse.core.plan import Sense
-from obverse.core.record import Cases, CaseStatus, Estimate, FitRecord, History, StopReason, Verdict
+from obverse.core.record import (
+    Cases,
+    CaseStatus,
+    Estimate,
+    Findings,
+    FitRecord,
+    History,
+    StopReason,
+    Verdict,
+)
 from obverse.core.rivals import Rivals
 from obverse.engine.verdict import after_edit, is_borne_out
 from obverse.formats.features.rules import FeatureRule, Reading
@@ -87,6 +96,8 @@ class _Estimate(Struct):
     within: _Size | None
     widest: _Size | None
     is_pooled: bool = False
+    findings: Findings | None = None
+    spread: list[list[float]] | None = None
 
 
 class _Document(Header):
@@ -303,7 +314,9 @@ def _unpack_cases(packed: _Cases, n_features: int) -> Cases:
 
 def _pack_estimate(estimate: Estimate) -> _Estimate:
     errors = None if estimate.standard_errors is None else _pack_sizes(estimate.standard_errors)
-    return msgspec.structs.replace(_Estimate(**vars(estimate)), standard_errors=errors)
+    spread = None if estimate.spread is None else estimate.spread.tolist()
+    packed = _Estimate(**vars(estimate))
+    return msgspec.structs.replace(packed, standard_errors=errors, spread=spread)
 
 
 def _unpack_estimate(packed: _Estimate | None, n_features: int) -> Estimate | None:
@@ -313,6 +326,9 @@ def _unpack_estimate(packed: _Estimate | None, n_features: int) -> Estimate | No
     if packed.standard_errors is not None:
         _require(len(packed.standard_errors) == n_features, "its errors do not match its features")
         fields["standard_errors"] = _unpack_sizes(packed.standard_errors)
+    if packed.spread is not None:
+        _require(all(len(row) == n_features for row in packed.spread), "its `spread` is incomplete")
+        fields["spread"] = np.reshape(packed.spread, (-1, n_features))
     if packed.within is not None and packed.widest is None:
         fields["widest"] = math.inf
     return Estimate(**fields)

@@ -13,6 +13,7 @@ from obverse.core.arrays import Vector, as_names, as_numbers, as_vector, by_name
 from obverse.core.budget import Budget
 from obverse.core.challenge import Challenger
 from obverse.core.errors import InputError
+from obverse.core.neighbourhood import Neighbourhood
 from obverse.core.plan import Plan, Response, as_sense, sign_of
 from obverse.core.problem import Problem
 from obverse.core.tolerances import INFINITE, LARGEST_COEFFICIENT, SAME_FEATURES, USUAL_PRECISION
@@ -26,6 +27,8 @@ from obverse.problems.milp.solve import solve_from_nothing
 from obverse.problems.milp.terms import Terms
 from obverse.solvers.model import Constraints
 
+# Smaller models are closed quickly, and have too few small decisions to learn from.
+_BIG_VARIABLES, _BIG_INTEGERS = 500, 20
 _HOW_TO_WIDEN = (
     "Correct it, or admit it with problem.widened(decision). "
     "If some values are not known, give Partial(decision)."
@@ -79,6 +82,7 @@ class BaseMilp(Problem):
         if ((flags != 0) & (flags != 1)).any():
             raise InputError("integer must be True or False for each variable, not positions.")
         self.integer = flags == 1
+        self.is_big = n >= _BIG_VARIABLES and self.integer.sum() >= _BIG_INTEGERS
         self.row_names = as_names(row_names, m, "row_names", "row ")
         if given is None and variable_names is None and feature_names is not None:
             variable_names = feature_names = as_names(feature_names, n, "feature_names", "x")
@@ -189,6 +193,25 @@ class BaseMilp(Problem):
         return solve_from_nothing(
             self.constraints, self.features, cost, budget, self.terms, self.names
         )
+
+    def improve(self, theta: Vector, start: Plan | None, budget: Budget) -> Response:
+        cost, x = sign_of(self.sense) * theta, None if start is None else start.decision
+
+        def solve(budget: Budget, x: Vector | None) -> Response:
+            known = self.terms, self.names, x
+            return solve_from_nothing(self.constraints, self.features, cost, budget, *known)
+
+        if not self.is_big or budget.seconds() == np.inf:
+            return solve(budget, x)
+        from obverse.problems.milp.moves.improvement import improved
+
+        return improved(self.terms, cost, x, budget, solve)
+
+    def neighbourhood(self, plan: Plan, seed: int) -> Neighbourhood:
+        from obverse.problems.milp.moves.neighbourhood import neighbourhood
+
+        assert isinstance(plan, MilpPlan)
+        return neighbourhood(self.terms, plan, self.variable_names, seed)
 
     def difference(self, plan: Plan, observed: Plan) -> tuple[Vector, Vector]:
         assert isinstance(observed, MilpPlan)

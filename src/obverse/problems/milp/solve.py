@@ -1,4 +1,4 @@
-"""Solving a MILP with no start, as `predict` and `verify` do."""
+"""Solving a MILP with no help from a fit, as `predict` and `verify` do."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -42,8 +42,9 @@ def solve_from_nothing(
     budget: Budget,
     terms: Terms | None = None,
     names: Names | None = None,
+    start: Vector | None = None,
 ) -> Response:
-    """Minimise `cost . (features @ x)`, given the features' `terms` if they are at hand."""
+    """Minimise `cost . (features @ x)`, given its `terms` and a `start` if they are at hand."""
     budget, terms = budget.for_one_solve(), terms or Terms(model, features)
     # It must tell apart whatever a fit could.
     objective = ScaledObjective(terms, cost, FINEST_PRECISION)
@@ -53,15 +54,17 @@ def solve_from_nothing(
         if backends.solve(rows, 0 * costs, budget).status == "infeasible":
             return Response("infeasible")
         return Response("unbounded", ray=ray[0])
-    answers, is_infeasible = Answers(model, objective), False
+    answers, is_infeasible = Answers(model, objective, start), False
     for strict in (False, True):
-        result = solve_as_written(rows, costs, budget, SolveOptions(answers.best, strict=strict))
+        result = solve_as_written(
+            rows, costs, budget, SolveOptions(answers.best, strict=strict, hopeful=not strict)
+        )
         answers.add(result)
         is_infeasible = result.status in ("infeasible", "unbounded")
+        if not answers.out_of_time and (answers.is_final or is_infeasible or strict):
+            answers.add_marginal_points(budget)
         if answers.is_final or is_infeasible:
             break
-    if not answers.out_of_time:
-        answers.add_marginal_points(budget)
     if (x := answers.best) is None:
         return (
             Response("infeasible")

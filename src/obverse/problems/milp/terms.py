@@ -39,7 +39,8 @@ class Terms:
         if self.fine.any():
             lower, upper = implied_bounds(searched(model))
             self._take(_without(self.matrix, model.integer & (lower == upper)))
-            self._take(self._less_equations())
+        if (reduced := _less_equations(model, self.matrix)) is not self.matrix:
+            self._take(reduced)
 
     def _take(self, matrix: csr_array) -> None:
         self.matrix, size = matrix, matrix.shape[0]
@@ -92,25 +93,30 @@ class Terms:
     def _reach(self, sizes: Matrix) -> Matrix:
         return (self.magnitudes @ sizes.T).T
 
-    def _less_equations(self) -> csr_array:
-        """Take out each large multiple of an equation, where that leaves no rounding."""
-        model, matrix = self.model, self.matrix.tolil()
-        equations = _without(
-            model.A[model.row_lower == model.row_upper], model.lower == model.upper
-        )
-        for feature in np.flatnonzero(self.fine).tolist():
-            row = self.matrix[[feature]].toarray()[0]
-            small = np.abs(row) * self.units <= _DWARFING * self.finest[feature] / _GAPS_TO_TYPICAL
-            if small.all():
-                continue
-            for k in np.flatnonzero(
-                (abs(equations) @ small == 0) & (np.diff(equations.indptr) > 0)
-            ):
-                span = slice(*equations.indptr[k : k + 2])
-                columns, entries = equations.indices[span], equations.data[span]
-                row[columns] = _reduced(row[columns], entries)
-            matrix[[feature]] = row
-        return csr_array(matrix)
+
+def _less_equations(model: Constraints, features: csr_array) -> csr_array:
+    """Take out each part of a feature that is nearly a multiple of an equation, exactly."""
+    if not (is_equation := model.row_lower == model.row_upper).any():
+        return features
+    equations = _without(model.A[is_equation], model.lower == model.upper)
+    inverse, lengths = equations.T.copy(), np.diff(equations.indptr)
+    inverse.data = 1 / inverse.data
+    # The ratios of the coefficients are all alike if their mean square is their mean's square.
+    totals, squares = (features @ inverse).tocoo(), features.power(2) @ inverse.power(2)
+    if not totals.nnz:
+        return features
+    alike = totals.data**2 >= (1 - _DWARFING**-2) * lengths[totals.col] * squares[totals.coords]
+    if not alike.any():
+        return features
+    reduced = features.tolil()
+    for feature in np.unique(totals.row[alike]).tolist():
+        row = features[[feature]].toarray()[0]
+        for k in totals.col[alike & (totals.row == feature)].tolist():
+            span = slice(*equations.indptr[k : k + 2])
+            columns, entries = equations.indices[span], equations.data[span]
+            row[columns] = _reduced(row[columns], entries)
+        reduced[[feature]] = row
+    return csr_array(reduced)
 
 
 def _reduced(coefficients: Vector, entries: Vector) -> Vector:

@@ -1,0 +1,1 @@
+"""Weights for big plans that are good but not optimal, from their small alternatives."""

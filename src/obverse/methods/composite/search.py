@@ -1,0 +1,94 @@
+"""The default's first look at big plans: do their small alternatives leave any exact weights?"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from obverse.engine.evidence import Answer, MethodResult, Steps, Stop, finish
+from obverse.engine.nearest import Nearest
+from obverse.engine.separator import Separator
+from obverse.methods.composite.estimate import CompositeEstimation
+from obverse.methods.composite.findings import best_rows
+from obverse.methods.composite.table import Alternatives
+
+# The search beyond the table takes this many plans at a time, and gives up after so many turns.
+_SEARCHED, _MOST_SEARCHES = 2, 6
+
+
+class BigPlans:
+    """A study's small alternatives, and the estimate from them, which is made once."""
+
+    def __init__(self, separator: Separator, today: Nearest | None) -> None:
+        self._separator, self._today, self._table = separator, today, Alternatives(separator)
+        self._result: MethodResult | None = None
+
+    @property
+    def is_informative(self) -> bool:
+        return bool(self._table.rounds or len(self._table.change))
+
+    def first_look(self) -> Steps[bool]:
+        """Return whether no weights are exact. If some may be, the pool has the nearest rivals."""
+        # An estimate that takes solves is put off, unless a limit may leave no time for it.
+        if not self._table.rounds or self._separator.settings.budget.deadline < math.inf:
+            yield from self.estimate()
+        return self._refutes()
+
+    def while_proving(self, proofs: Steps[Answer]) -> Steps[Answer]:
+        """Do the proofs. If they stop, the estimate is a better answer than their last trial."""
+        self._separator.watch_for_open_models()
+        try:
+            return finish(proofs) if self._result else (yield from proofs)
+        except Stop as stop:
+            if stop.reason != "time_limit":
+                yield from self.estimate()
+            self._separator.region.reopen()
+            raise
+
+    def estimate(self) -> Steps[MethodResult]:
+        """Return the estimate, with each plan's best improvement under it in the pool."""
+        if self._result is None:
+            separator, table = self._separator, self._table
+            result = yield from CompositeEstimation(separator, table, self._today).steps()
+            self._result, cost = result, result.evidence.cost
+            separator.region.add(table.rivals(best_rows(table, cost)))
+            scale = 1.0 if self._today else np.abs(cost).max()
+            theta = (separator.study.sign * cost / scale).tolist()
+            separator.shown = dict(zip(separator.study.feature_names, theta, strict=True))
+        return self._result
+
+    def refuted(self) -> Steps[MethodResult]:
+        """Return the estimate, now that no weights can be exact."""
+        result = yield from self.estimate()
+        # The weights are outside any flat region that the cuts left.
+        self._separator.region.reopen()
+        return replace(result, refutation="rivals")
+
+    def _refutes(self) -> bool:
+        """Run cutting planes with the table for a solver, and with short searches behind it."""
+        separator, table, region = self._separator, self._table, self._separator.region
+        searches = 0
+        while (trial := region.trial(separator.rng)) is not None:
+            if region.ties(region.pool.rivals).any():
+                return True
+            separator.check_clock()
+            known, lengths = (
+                len(region.pool),
+                np.linalg.norm(table.change / region.space.sizes, axis=1),
+            )
+            depths = table.change @ trial.cost / lengths
+            deepest = np.flatnonzero(depths <= 0)
+            deepest = deepest[np.unique(depths[deepest], return_index=True)[1]]
+            region.add(rivals := table.rivals(deepest[: 4 + len(trial.cost)]))
+            if len(region.pool) > known and region.refutes(rivals, trial.cost):
+                continue
+            if table.rounds and not separator.prove(
+                separator.begin_trial(trial), trial.width, quickly=True
+            ):
+                continue
+            if (searches := searches + 1) > _MOST_SEARCHES:
+                return False
+            region.add(rivals := table.search(trial.cost, _SEARCHED))
+            if not region.refutes(rivals, trial.cost):
+                return False
+        return True

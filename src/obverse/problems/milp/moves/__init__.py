@@ -1,0 +1,1 @@
+"""Small alternatives to a big plan, found from the matrix alone."""
