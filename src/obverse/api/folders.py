@@ -18,13 +18,14 @@ def check(
     partial: bool = False,
     unknown: str | Iterable[str] = (),
     ignore_proposals: bool = False,
+    noise: float = 0.0,
 ) -> Check:
     """List the rows, bounds and whole values that a study's decisions and proposals break.
 
     The options are those of `read_study`.
     """
     # No constraint depends on the sense, so the models need not agree on it.
-    cases = read_cases(folder, "min", None, as_unknowns(partial, unknown), ignore_proposals)
+    cases = read_cases(folder, "min", None, as_unknowns(partial, unknown), ignore_proposals, noise)
     return Check(tuple(case.name for case in cases), *find_violations(cases))
 
 

@@ -266,7 +266,9 @@ class Fit(Facts):
     ) -> Sequence[Observation]:
         """Return these observations, or a folder's read like this fit's, or else the fit's own."""
         if isinstance(study, str | PathLike):
-            return read_study(study, *self.reading_for(study, None, features))
+            return read_study(
+                study, *self.reading_for(study, None, features), noise=self.reading.noise
+            )
         if features is not None:
             raise InputError("features= applies to a folder. Observations have their own features.")
         return self._analysis.cases() if study is None else as_observations(study)

@@ -24,14 +24,7 @@ def _named_weights(_: object, __: object, settings: tuple[str, ...]) -> dict[str
     return weights or None
 
 
-def _share(_: object, __: object, text: str | None) -> float | None:
-    if text is None:
-        return None
-    return float(click.FLOAT(text.removesuffix("%"))) / (100 if text.endswith("%") else 1)
-
-
 _WEIGHTS: dict[str, Any] = {"multiple": True, "callback": _named_weights, "metavar": "NAME=VALUE"}
-_SHARE: dict[str, Any] = {"callback": _share, "metavar": "SHARE"}
 
 
 @click.command()
@@ -44,9 +37,13 @@ _SHARE: dict[str, Any] = {"callback": _share, "metavar": "SHARE"}
 @click.option(
     "--nearest", is_flag=True, help="Of the weights that fit, take those nearest today's."
 )
-@click.option("--within", help="The plans were this close to optimal, such as 2%.", **_SHARE)
+@click.option("--within", help="The plans were this close to optimal, such as 2%.", **options.SHARE)
 @click.option(
-    "--holdout", is_flag=False, flag_value="20%", help="Score on unseen cases [20%].", **_SHARE
+    "--holdout",
+    is_flag=False,
+    flag_value="20%",
+    help="Score on unseen cases [20%].",
+    **options.SHARE,
 )
 @click.option("--latest", is_flag=True, help="Hold out the latest cases, not random ones.")
 @click.option("--conflict", is_flag=True, help="Name cases that cannot all be optimal.")

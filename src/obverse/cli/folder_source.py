@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 import obverse as ov
+from obverse.cli.options import SHARE
 
 # Options by the name under which `read` takes them. The first ones say what the files mean.
 MEANING: dict[str, Any] = {
@@ -22,6 +23,9 @@ MEANING: dict[str, Any] = {
     "ignore_proposals": click.option(
         "--ignore-proposals", is_flag=True, help="Do not read NAME.proposed.sol."
     ),
+    "noise": click.option(
+        "--noise", help="Values are measured to within this, such as 2%.", **SHARE
+    ),
 }
 OPTIONS: dict[str, Any] = MEANING | {
     "skip_broken": click.option(
@@ -32,5 +36,6 @@ OPTIONS: dict[str, Any] = MEANING | {
 
 
 def read(study: Path, sense: str | None, features: str | None, **options: Any) -> Any:
+    options["noise"] = options["noise"] or 0.0
     notify = partial(click.echo, err=True)
     return ov.read_study(study, sense=sense, features=features, notify=notify, **options)

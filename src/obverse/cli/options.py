@@ -39,6 +39,15 @@ def together(*decorators: Decorator) -> Decorator:
     return decorate
 
 
+def _share(_: object, __: object, text: str | None) -> float | None:
+    if text is None:
+        return None
+    return float(click.FLOAT(text.removesuffix("%"))) / (100 if text.endswith("%") else 1)
+
+
+SHARE: dict[str, Any] = {"callback": _share, "metavar": "SHARE"}
+
+
 def _typed_settings(_: object, __: object, settings: tuple[str, ...]) -> dict[str, Any] | None:
     values: dict[str, Any] = {}
     for setting in settings:

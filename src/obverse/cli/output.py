@@ -57,7 +57,14 @@ def progress_bar(title: str) -> Iterator["Callable[[ov.Progress], None] | None"]
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=None)
 
+        shown = False
+
         def draw(state: ov.Progress) -> None:
+            nonlocal shown
+            if state.weights and not shown:
+                shown, weights = True, list(state.weights.items())[:20]
+                text = ", ".join(f"{name} {weight:.3g}" for name, weight in weights)
+                bar.console.print(f"Weights so far (Ctrl-C returns them): {text}", markup=False)
             counts = f"{state.proved:,}/{state.cases:,} proved, solves: {state.solves:,}"
             rivals = f", rivals: {state.rivals:,}" if state.rivals else ""
             bar.update(task, total=state.cases, completed=state.proved, description=counts + rivals)

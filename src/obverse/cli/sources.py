@@ -36,6 +36,8 @@ def read_cases(arguments: dict[str, Any], saved: "ov.Fit | None" = None) -> Any:
     chosen = {name: arguments.pop(name) for name in own.OPTIONS}
     if saved is not None and not is_table:
         sense, features = saved.reading_for(study, sense, features)
+        if chosen["noise"] is None:
+            chosen["noise"] = saved.reading.noise
     return own.read(study, sense, features, **chosen)
 
 

@@ -1,7 +1,8 @@
 """A problem together with the decision that was taken."""
 
 import hashlib
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from obverse.core.arrays import Vector, as_vector
 from obverse.core.errors import InputError
 from obverse.core.neighbourhood import Neighbourhood
 from obverse.core.plan import Plan
-from obverse.core.problem import Problem
+from obverse.core.problem import Problem, as_noise
 
 
 class Observation:
@@ -31,9 +32,12 @@ class Observation:
         How many cases this one counts as in an estimate.
     neighbours
         Feasible decisions that are one small move away, such as those that a local search tries.
+    noise
+        The share, such as 0.02, within which continuous values were measured. The decision is
+        moved, by no more than that, onto the bounds and rows that it nearly meets.
     """
 
-    __slots__ = ("name", "neighbours", "plan", "problem", "rejected", "weight")
+    __slots__ = ("name", "neighbours", "noise", "plan", "problem", "rejected", "weight")
 
     def __init__(
         self,
@@ -44,6 +48,7 @@ class Observation:
         rejected: Iterable[Any] | None = None,
         weight: float = 1.0,
         neighbours: Iterable[Any] | None = None,
+        noise: float = 0.0,
     ) -> None:
         # Asking the class is several times quicker than isinstance on an abstract one.
         if Problem not in type(problem).__mro__:
@@ -53,8 +58,10 @@ class Observation:
         self.problem = problem
         self.name = None if name is None else str(name)
         try:
-            self.plan: Plan = problem.admit(decision)
-            self.rejected = () if rejected is None else _admit_rejected(problem, rejected)
+            self.noise = 0.0 if type(noise) is float and not noise else as_noise(noise)
+            admit = partial(problem.admit_measured, noise=self.noise) if noise else problem.admit
+            self.plan: Plan = admit(decision)
+            self.rejected = () if rejected is None else _admit_rejected(admit, rejected)
             self.neighbours = None if neighbours is None else self._against(neighbours)
             self.weight = 1.0 if weight == 1 else float(as_case_weights(weight, 1)[0])
         except InputError as error:
@@ -82,7 +89,7 @@ class Observation:
 
     @property
     def decision(self) -> Any:
-        """The decision as it is fitted, with any rounding from a file undone."""
+        """The decision as it is fitted, with any rounding or noise undone."""
         return self.plan.decision
 
     @property
@@ -121,11 +128,11 @@ def as_case_weights(weights: Any, count: int) -> Vector:
     return values
 
 
-def _admit_rejected(problem: Problem, rejected: Iterable[Any]) -> tuple[Plan, ...]:
+def _admit_rejected(admit: Callable[[Any], Plan], rejected: Iterable[Any]) -> tuple[Plan, ...]:
     if not isinstance(rejected, Iterable) or hasattr(rejected, "keys"):
         raise InputError("rejected must be a list of decisions, even if there is one.")
     try:
-        plans = tuple(map(problem.admit, rejected))
+        plans = tuple(map(admit, rejected))
     except InputError as error:
         raise InputError(f"In a rejected decision: {error}") from None
     if not plans:

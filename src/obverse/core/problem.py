@@ -6,6 +6,7 @@ it also brings its own `Challenger`.
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,13 @@ class Problem(ABC):
     @abstractmethod
     def admit(self, decision: Any) -> Plan:
         """Check a user's decision against the constraints, or raise an `InputError`."""
+
+    def admit_measured(self, decision: Any, noise: float) -> Plan:
+        """Admit a decision whose continuous values are within the share `noise` of the truth."""
+        raise InputError(
+            "noise applies to the continuous variables of a Milp or a modelling tool's model, "
+            f"not to {type(self).__name__}."
+        )
 
     @abstractmethod
     def solve(self, theta: Vector, budget: Budget) -> Response:
@@ -114,6 +122,14 @@ class Problem(ABC):
     def challenger(cls, problems: Sequence[Any], observed: Sequence[Plan]) -> Challenger:
         """Return the search for rivals over cases of this kind with the same feature names."""
         return Challenger(problems, observed)
+
+
+def as_noise(noise: Any) -> float:
+    if not isinstance(noise, Real) or not 0 <= float(noise) < 1:
+        raise InputError(
+            f"noise must be a share from 0 to below 1, such as 0.02 (--noise 2%), not {noise!r}."
+        )
+    return float(noise)
 
 
 def columns_of(problem: Problem, feature_names: Sequence[str]) -> Indices:

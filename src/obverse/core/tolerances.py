@@ -44,6 +44,12 @@ ROUNDED_DIGITS = 11
 INTEGRALITY = 1e-5
 # Solvers write at least this many digits, and single precision is good to the share after it.
 FEWEST_DIGITS, SINGLE_PRECISION = 6, 1e-7
+# A plan that is all multiples of this is in round numbers, and is meant just as it stands.
+ROUND_STEP = 0.25
+# Rounding to more decimals than this is within a solver's own tolerance.
+MOST_DECIMALS = 5
+# A row is broken if mending it takes more than this share of the worst rounding of all its values.
+WITHIN_ROUNDING = 0.98
 # A value touches a constraint at this share of the distance that rounding could account for.
 TOUCHING = 1e-6
 # A `Knapsack` may be overfilled by this share, so that sizes of 0.1 and 0.2 fit a capacity of 0.3.

@@ -76,11 +76,14 @@ class NativeProblem(Problem):
         """Hold a plan that keeps the linear rows to the other constraints, or raise `broken`."""
 
     def admit(self, decision: Any) -> MilpPlan:
+        return self.admit_measured(decision, 0.0)
+
+    def admit_measured(self, decision: Any, noise: float) -> MilpPlan:
         if decision is None and self.undecided:
             raise InputError(self.undecided)
-        if violations := self.linear.violations(decision):
+        if violations := self.linear.violations(decision, noise):
             raise InputError(refusal(violations))
-        plan = self.linear.admit(decision)
+        plan = self.linear.admit_measured(decision, noise)
         if isinstance(plan, CompletedPlan):
             raise InputError(
                 "A partial decision needs a linear model. Give a value for every variable."

@@ -24,6 +24,7 @@ def observe(
     rejected: Iterable[Any] | None = None,
     weight: float = 1.0,
     neighbours: Iterable[Any] | None = None,
+    noise: float = 0.0,
 ) -> Any:
     """Return the `Observation` that a model and its decision make. The model is left as it was.
 
@@ -41,7 +42,7 @@ def observe(
         they are fixed or this is a `Partial`. By default, the variables' current values.
     sense
         "min" or "max", in place of the model's own.
-    name, rejected, weight, neighbours
+    name, rejected, weight, neighbours, noise
         As for `Observation`. Other decisions are given like `decision`.
     """
     label = "" if name is None else f"Case '{name}': "
@@ -64,7 +65,13 @@ def observe(
     except InputError as error:
         raise InputError(f"{label}{error}") from None
     return Observation(
-        problem, decision, name, rejected=rejected, weight=weight, neighbours=neighbours
+        problem,
+        decision,
+        name,
+        rejected=rejected,
+        weight=weight,
+        neighbours=neighbours,
+        noise=noise,
     )
 
 

@@ -12,8 +12,8 @@ def finding_lines(record: FitRecord) -> list[str]:
     if record.estimate is None or (found := record.estimate.findings) is None:
         return []
     lines = [
-        f"No small change alters {_mix(mix)}, so these weights can shift together and make the same "
-        "plans."
+        f"No small change alters {_mix(mix)}, so these weights can shift together "
+        "and make the same plans."
         for mix in found.unchanged[:_MOST_MIXES]
     ]
     if (more := len(found.unchanged) - _MOST_MIXES) > 0:

@@ -12,6 +12,7 @@ from obverse.core.batch import collector_paused
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.plan import as_sense, sign_of
+from obverse.core.problem import as_noise
 from obverse.formats.features.matrix import Features, own_features
 from obverse.formats.features.rulebook import Rulebook
 from obverse.formats.features.rules import FeatureRule, read_rules
@@ -118,6 +119,7 @@ def read_study(
     partial: bool = False,
     unknown: str | Iterable[str] = (),
     ignore_proposals: bool = False,
+    noise: float = 0.0,
     skip_broken: bool = False,
     widen: bool = False,
     notify: Callable[[str], None] | None = None,
@@ -140,6 +142,8 @@ def read_study(
         Patterns, such as "over_*", for the variables that are unknown where they are left out.
     ignore_proposals
         Take each decision as optimal, and not just as better than its `NAME.proposed.sol`.
+    noise
+        The share, such as 0.02, within which continuous values were measured.
     skip_broken, widen
         Leave out a case that breaks its constraints, or widen just those. With both, a case is
         left out only if widening cannot admit it.
@@ -147,7 +151,7 @@ def read_study(
         Is told what was skipped, widened or assumed. By default, that is a warning.
     """
     unknowns = as_unknowns(partial, unknown)
-    cases = read_cases(folder, sense, features, unknowns, ignore_proposals)
+    cases = read_cases(folder, sense, features, unknowns, ignore_proposals, noise)
     observations, notes = observe_all(cases, skip_broken, widen)
     for note in notes + ([] if unknowns else doubtful_zeros(cases)):
         if notify is None:
@@ -170,9 +174,10 @@ def read_cases(
     features: FeatureSource,
     unknowns: Unknowns,
     ignore_proposals: bool,
+    noise: float,
 ) -> list[RecordedCase]:
     """Read a study's files, without yet checking the decisions against the constraints."""
-    study = find_study(folder)
+    noise, study = as_noise(noise), find_study(folder)
     book = _rulebook(study.features if features is None else features)
     models = [read_model(case.model) for case in study.cases]
     if sense is None:
@@ -186,7 +191,9 @@ def read_cases(
     unknowns.check(models)
     records = read_records(study, ignore_proposals)
     return [
-        RecordedCase.of(record, model, Milp._of(model, own, positions, book, sense), unknowns)
+        RecordedCase.of(
+            record, model, Milp._of(model, own, positions, book, sense), unknowns, noise
+        )
         for record, model, own in zip(records, models, derived, strict=True)
     ]
 

@@ -30,10 +30,12 @@ def reading_of(observations: Sequence[Observation]) -> Reading:
     everywhere = set.intersection(*map(set, books)) if books else set()
     rules = dict.fromkeys(rule for book in books for rule in book)
     shared = {rule for rule in everywhere if rule.case is None}
+    noises = {case.noise for case in observations}
     return Reading(
         rules=tuple(rule for rule in rules if rule in shared),
         case_features=tuple(dict.fromkeys(rule.feature for rule in rules if rule not in shared)),
         overrides_sense=any(model._file and model._file.sense != model.sense for model in models),
+        noise=noises.pop() if len(noises) == 1 else 0.0,
     )
 
 

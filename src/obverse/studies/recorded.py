@@ -43,24 +43,32 @@ class RecordedCase:
     problem: BaseMilp
     entries: tuple[Entry, ...]
     weight: float
+    noise: float
 
     @classmethod
-    def of(cls, record: Record, model: ModelFile, problem: BaseMilp, unknowns: Unknowns) -> Self:
+    def of(
+        cls, record: Record, model: ModelFile, problem: BaseMilp, unknowns: Unknowns, noise: float
+    ) -> Self:
         entries = []
         for source in filter(None, (record.decision, record.proposal)):
             values = source.values_for(model, unknowns)
             entries.append(Entry(source, Partial(values) if None in values.values() else values))
-        return cls(record.name, problem, tuple(entries), record.weight)
+        return cls(record.name, problem, tuple(entries), record.weight, noise)
 
     def observe(self, problem: BaseMilp) -> Observation:
         decision, *rejected = (entry.decision for entry in self.entries)
         return Observation(
-            problem, decision, self.name, rejected=rejected or None, weight=self.weight
+            problem,
+            decision,
+            self.name,
+            rejected=rejected or None,
+            weight=self.weight,
+            noise=self.noise,
         )
 
     def violations(self, entry: Entry) -> list[Violation]:
         try:
-            return self.problem.violations(entry.decision)
+            return self.problem.violations(entry.decision, self.noise)
         except InputError as error:
             raise InputError(f"{entry.path}: Case '{self.name}': {error}") from None
 
@@ -86,7 +94,7 @@ def observe_all(
         if widen and not fractional:
             problem = case.problem
             for entry, _ in faults:
-                problem = problem.widened(entry.decision)
+                problem = problem.widened(entry.decision, case.noise)
             observations.append(case.observe(problem))
             widened.append(case.name)
         elif skip_broken:
@@ -116,6 +124,8 @@ def _refused(case: RecordedCase, entry: Entry, violations: list[Violation]) -> I
     lines = [f"{entry.path}: Case '{case.name}': {refusal(violations)}"]
     if families := case.unlisted(entry):
         lines.append(completion_hint(families))
+    if hint := case.problem.noise_hint(violations[0], case.noise):
+        lines.append(hint)
     widening = ", or admit them with --widen (widen=True)" * (violations[0].kind != "integrality")
     lines.append(
         "`obverse check` lists every violation. Correct them, or leave such cases out with\n"

@@ -54,8 +54,10 @@ class Reading:
 
     `rules` are the feature rules that name no case, and `case_features` the features that also
     had rules for single cases. `overrides_sense` says that the files state the other sense.
+    `noise` is the share within which the decisions were measured, if it is the same for all.
     """
 
     rules: tuple[FeatureRule, ...] = ()
     case_features: tuple[str, ...] = ()
     overrides_sense: bool = False
+    noise: float = 0.0

@@ -131,6 +131,7 @@ class _Document(Header):
     trace: list[tuple[_Tally, _Tally, _Tally]] = []
     cause: str = ""
     digest: str | None = None
+    noise: Annotated[float, Meta(ge=0, lt=1)] = 0.0
 
 
 def write_fit(path: Path, record: FitRecord, reading: Reading) -> None:
@@ -152,7 +153,9 @@ def read_fit(path: Path) -> tuple[FitRecord, Reading]:
     rules = tuple(
         FeatureRule(rule.feature, rule.variable, rule.coefficient) for rule in document.rules
     )
-    return record, Reading(rules, tuple(document.case_features), document.overrides_sense)
+    return record, Reading(
+        rules, tuple(document.case_features), document.overrides_sense, document.noise
+    )
 
 
 def check_header(path: Path, text: str, form: str, version: int, noun: str, savers: str) -> None:
@@ -192,6 +195,7 @@ def _document_of(record: FitRecord, reading: Reading) -> _Document:
         rules=[_Rule(rule.feature, rule.variable, rule.coefficient) for rule in reading.rules],
         case_features=list(reading.case_features),
         overrides_sense=reading.overrides_sense,
+        noise=reading.noise,
         cases=_pack_cases(record.cases),
         rivals=_pack_rivals(record.rivals),
         history=None if record.history is None else _pack_history(record.history),

@@ -36,7 +36,12 @@ class BigPlans:
 
     def while_proving(self, proofs: Steps[Answer]) -> Steps[Answer]:
         """Do the proofs. If they stop, the estimate is a better answer than their last trial."""
-        self._separator.watch_for_open_models()
+        separator = self._separator
+        separator.watch_for_open_models()
+        if self._result is not None:
+            theta = separator.study.sign * self._result.evidence.cost
+            theta = theta if self._today else theta / np.abs(theta).max()
+            separator.shown = dict(zip(separator.study.feature_names, theta.tolist(), strict=True))
         try:
             return finish(proofs) if self._result else (yield from proofs)
         except Stop as stop:
@@ -52,9 +57,6 @@ class BigPlans:
             result = yield from CompositeEstimation(separator, table, self._today).steps()
             self._result, cost = result, result.evidence.cost
             separator.region.add(table.rivals(best_rows(table, cost)))
-            scale = 1.0 if self._today else np.abs(cost).max()
-            theta = (separator.study.sign * cost / scale).tolist()
-            separator.shown = dict(zip(separator.study.feature_names, theta, strict=True))
         return self._result
 
     def refuted(self) -> Steps[MethodResult]:

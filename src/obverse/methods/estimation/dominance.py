@@ -54,6 +54,10 @@ class _TieBreaker(Estimation):
     def limits(self) -> Matrix:
         return (limits := super().limits())[self._is_tie(limits)]
 
+    def has_a_scale(self, u: Vector) -> bool:
+        # The tied weights have one, and `u` only adds a little to them.
+        return True
+
     def beyond_rules(self) -> None:
         return None
 

@@ -44,10 +44,7 @@ class Estimation:
         self.table = RivalTable(self.space, self.study)
         if (domain := AllowedCone.of(self.limits())) is None:
             raise InputError("The limits on the weights leave only 0, which explains nothing.")
-        centre = self.space.sign * self.space.cost(domain.centre)
-        if (self.space.has_fixed and domain.centre[-1] <= 0) or (
-            separator.region.rules.scale_for(centre, 1.0) is None
-        ):
+        if not self.has_a_scale(domain.centre):
             raise InputError(
                 "The fixed weights or the rules give something a negative cost, such as a link, "
                 "whatever the other weights are. The problems cannot be solved under them."
@@ -60,6 +57,12 @@ class Estimation:
     def limits(self) -> Matrix:
         signs = self.space.sign_rows()
         return np.vstack([signs, self.space.project(self.separator.region.limits)])
+
+    def has_a_scale(self, u: Vector) -> bool:
+        """Return whether some multiple of the weights keeps the fixed ones and the rules."""
+        theta = self.space.sign * self.space.cost(u)
+        keeps_rules = self.separator.region.rules.scale_for(theta, 1.0) is not None
+        return keeps_rules and not (self.space.has_fixed and u[-1] <= 0)
 
     @property
     def sets(self) -> RivalSets:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from obverse.core.arrays import Indices, Mask, Vector
 from obverse.core.budget import Budget
@@ -27,6 +27,9 @@ from obverse.problems.milp.points import row_excess, small_units, tidied, tolera
 from obverse.solvers import backends
 from obverse.solvers.model import Constraints
 from obverse.solvers.scaling import variable_units
+
+# The cost of moving a measured value by its whole error, beside the pull of a limit.
+_RELUCTANCE = 1e-4
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,11 +56,21 @@ class Violation:
         return f"has {self.value:.12g}, needs {rule} {self.limit:.12g}"
 
 
-def uncertainty_of(model: Constraints, given: Vector, unknown: Mask | None = None) -> Vector:
-    """Bound each value's rounding. One that was `unknown` inherits it from the rows that set it."""
+# A feasible point with its uncertainty, or else what is wrong.
+Admitted = tuple[Vector, Vector] | list[Violation]
+
+
+def uncertainty_of(
+    model: Constraints, given: Vector, unknown: Mask | None = None, error: Vector | None = None
+) -> Vector:
+    """Bound each value's rounding, plus any `error`.
+
+    One that was `unknown` inherits it from the rows that set it.
+    """
     slack = FEASIBILITY * small_units(model)
     written = ~model.integer if unknown is None else ~model.integer & ~unknown
-    uncertainty = np.where(model.integer, 0, _rounding(given, given[written]) + slack)
+    rounding = _rounding(given, given[written]) + (0 if error is None else error)
+    uncertainty = np.where(model.integer, 0, rounding + slack)
     if unknown is None or not (derived := unknown & ~model.integer).any():
         return uncertainty
     uncertainty[derived] = slack[derived]
@@ -75,8 +88,12 @@ def admit(
     uncertainty: Vector,
     variable_names: Sequence[str],
     row_names: Sequence[str],
-) -> tuple[Vector, Vector] | list[Violation]:
-    """Return the feasible point that `given` stands for, with its uncertainty, or what is wrong."""
+    is_coarse: bool = False,
+) -> Admitted:
+    """Return the feasible point that `given` stands for, with its uncertainty, or what is wrong.
+
+    Where the uncertainty `is_coarse`, it matters which values move, and none does without need.
+    """
     whole = np.rint(given)
     fractional = model.integer & (np.abs(given - whole) > INTEGRALITY)
     x = np.where(model.integer & ~fractional, whole, given)
@@ -90,7 +107,7 @@ def admit(
     if not (len(broken) or fractional.any() or outside.any()):
         rounding = MODEL_ROUNDING * (model.magnitudes @ np.abs(x))
         for leeway in (0 * slack, rounding, rounding + slack):
-            snapped = _snap(model, x, uncertainty, reach, leeway)
+            snapped = _snap(model, x, uncertainty, reach, leeway, given if is_coarse else None)
             if snapped is not None:
                 # Leeway on the largest rows can end up on any variable.
                 units = variable_units(model) * (uncertainty > 0)
@@ -153,12 +170,18 @@ def _leading_unit(x: Vector) -> Vector:
 
 
 def _snap(
-    model: Constraints, x: Vector, uncertainty: Vector, reach: Vector, leeway: Vector
+    model: Constraints,
+    x: Vector,
+    uncertainty: Vector,
+    reach: Vector,
+    leeway: Vector,
+    measured: Vector | None,
 ) -> Vector | None:
     """Move `x`, within its `uncertainty`, as close as can be to the constraints in reach.
 
     The linear program measures each move in uncertainties and each row in reaches, which makes the
-    solver's own tolerance a million times finer than in the model's units.
+    solver's own tolerance a million times finer than in the model's units. `x` is what was
+    `measured`, if anything was, put within its bounds.
     """
     free = np.flatnonzero(uncertainty)
     rows = np.flatnonzero((reach > 0) & (row_excess(model, x) >= -reach))
@@ -183,12 +206,30 @@ def _snap(
     room = 1.0 * ((abs(A).sum(axis=0) > 0) | (pull != 0))
     box = np.maximum(lower, -room), np.minimum(upper, room)
     program = Constraints(A, row_lower, row_upper, *box, np.zeros(len(free), bool))
-    result = backends.solve(program, pull, Budget())
-    if result.status != "optimal" or result.x is None:
+    if measured is None:
+        move = _solved(program, pull)
+    else:
+        move = _least_move(program, pull, (measured - x)[free] / uncertainty[free])
+    if move is None:
         return None
     snapped = x.copy()
-    snapped[free] += result.x * uncertainty[free]
+    snapped[free] += move * uncertainty[free]
     return tidied(model, snapped)
+
+
+def _least_move(program: Constraints, pull: Vector, measured: Vector) -> Vector | None:
+    """Solve for a rise and a fall in each value, which stays within 1 of the `measured` one."""
+    rise, fall = np.minimum(program.upper, 1 + measured), np.minimum(-program.lower, 1 - measured)
+    most = np.concatenate([rise, fall]).clip(0)
+    A = csr_array(hstack([program.A, -program.A]))
+    split = Constraints(A, program.row_lower, program.row_upper, 0 * most, most, most < 0)
+    parts = _solved(split, np.concatenate([pull, -pull]) + _RELUCTANCE)
+    return None if parts is None else parts[: len(pull)] - parts[len(pull) :]
+
+
+def _solved(program: Constraints, costs: Vector) -> Vector | None:
+    result = backends.solve(program, costs, Budget())
+    return result.x if result.status == "optimal" else None
 
 
 def _pull(lower: Vector, upper: Vector) -> Vector:

@@ -15,12 +15,13 @@ from obverse.core.challenge import Challenger
 from obverse.core.errors import InputError
 from obverse.core.neighbourhood import Neighbourhood
 from obverse.core.plan import Plan, Response, as_sense, sign_of
-from obverse.core.problem import Problem
+from obverse.core.problem import Problem, as_noise
 from obverse.core.tolerances import INFINITE, LARGEST_COEFFICIENT, SAME_FEATURES, USUAL_PRECISION
-from obverse.problems.milp.admission import Violation, admit, refusal, uncertainty_of
+from obverse.problems.milp.admission import Violation, refusal
 from obverse.problems.milp.answers import Names
 from obverse.problems.milp.challenger import MilpChallenger
 from obverse.problems.milp.completion import CompletedPlan, Partial, first_completion, is_blank
+from obverse.problems.milp.measured import admit_recorded
 from obverse.problems.milp.objective import ScaledObjective
 from obverse.problems.milp.points import MilpPlan, marginal_row
 from obverse.problems.milp.solve import solve_from_nothing
@@ -116,38 +117,55 @@ class BaseMilp(Problem):
         return Names(self.row_names, self.variable_names, self.feature_names)
 
     def admit(self, decision: Any) -> MilpPlan:
-        outcome = self._examine(decision)
+        return self.admit_measured(decision, 0.0)
+
+    def admit_measured(self, decision: Any, noise: float) -> MilpPlan:
+        outcome = self._examine(decision, noise)
         if isinstance(outcome, list):
             remedy = "" if outcome[0].kind == "integrality" else f" {_HOW_TO_WIDEN}"
-            raise InputError(refusal(outcome) + remedy)
+            hint = self.noise_hint(outcome[0], noise)
+            raise InputError(f"{refusal(outcome)}{remedy} {hint}".rstrip())
         return outcome
 
-    def violations(self, decision: Any) -> list[Violation]:
+    def noise_hint(self, broken: Violation, noise: float) -> str:
+        """Return advice on `noise`, if errors in continuous values could be the cause."""
+        columns = self.A[[broken.index]].indices if broken.kind == "constraint" else [broken.index]
+        if self.integer[columns].all():
+            return ""
+        if noise:
+            return f"A noise of {100 * noise:g}% does not explain it. Give the largest error."
+        return "If the values are measured or rounded, say how closely with noise= (--noise)."
+
+    def violations(self, decision: Any, noise: float = 0.0) -> list[Violation]:
         """List what a decision breaks. A partial one is completed so as to break the least."""
-        outcome = self._examine(decision)
+        outcome = self._examine(decision, as_noise(noise))
         return outcome if isinstance(outcome, list) else []
 
-    def widened(self, decision: Any) -> Self:
+    def widened(self, decision: Any, noise: float = 0.0) -> Self:
         """Return a copy in which just the rows and bounds that a decision breaks reach to it."""
+        wide = self._reaching(self.violations(decision, noise))
+        # Noise may explain each of the other rows, but not all of them at once.
+        return wide._reaching(wide.violations(decision, noise)) if noise else wide
+
+    def _reaching(self, violations: list[Violation]) -> Self:
         wide = copy(self)
         for derived in ("constraints", "terms"):
             vars(wide).pop(derived, None)
         bounds = wide.lower, wide.upper = self.lower.copy(), self.upper.copy()
         rows = wide.row_lower, wide.row_upper = self.row_lower.copy(), self.row_upper.copy()
-        for broken in self.violations(decision):
+        for broken in violations:
             if broken.kind == "integrality":
                 raise InputError(f"{refusal([broken])} Widening cannot allow that.")
             low, high = bounds if broken.kind == "bound" else rows
             (low if broken.value < broken.limit else high)[broken.index] = broken.value
         return wide
 
-    def _examine(self, decision: Any) -> MilpPlan | list[Violation]:
+    def _examine(self, decision: Any, noise: float) -> MilpPlan | list[Violation]:
         model, x = self.constraints, self._values(decision)
         unknown = np.isnan(x)
         if is_partial := unknown.any():
             x = first_completion(model, x, self._own_costs())
-        uncertainty = uncertainty_of(model, x, unknown if is_partial else None)
-        outcome = admit(model, x, uncertainty, self.variable_names, self.row_names)
+        outcome = admit_recorded(model, x, unknown if is_partial else None, noise, self.names)
         if isinstance(outcome, list):
             return outcome
         x, uncertainty = outcome
