@@ -18,6 +18,7 @@ SUITES = (
     "noisy",
     "trips",
     "rosters",
+    "dispatch",
     "logit",
     "descent",
     "insight",

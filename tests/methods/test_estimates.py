@@ -213,6 +213,13 @@ def test_a_feature_always_at_its_best_does_not_hide_the_others(as_black_box, all
     assert "Always at its best: f0" in str(fit)
 
 
+@pytest.mark.parametrize("known", [{"fixed": {"f0": 500}}, {"allowed": ["f0 >= 500"]}])
+def test_a_feature_always_at_its_best_may_set_the_scale(known):
+    fit = ov.fit(shifts(0, 100, np.array([3.0, 1]), False), **known)
+    assert (fit.dominant, fit.weights["f0"]) == (("f0",), pytest.approx(500))
+    assert 2 < fit.theta[1] / fit.theta[2] < 4.5
+
+
 @pytest.mark.parametrize("as_black_box", [False, True])
 def test_ties_taken_at_random_stay_tied(as_black_box):
     fits = [ov.fit(shifts(seed, 40, np.zeros(2), as_black_box)) for seed in range(40)]

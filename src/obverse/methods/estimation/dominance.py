@@ -1,4 +1,8 @@
-"""Features that are always at their best, and so make every observation optimal in a huge tie."""
+"""Studies in which every observation is optimal only in a huge tie.
+
+Either some features are always at their best, and the others break the tie. Or the decisions
+contradict each other, and only equal weights, which rank nothing, leave them all optimal.
+"""
 
 from dataclasses import replace
 
@@ -18,25 +22,31 @@ from obverse.methods.estimation.schedule import SolveSchedule
 LEVEL = 0.01
 # With fewer cases that tie, the test could hardly pass.
 _FEWEST_CASES = 3
+# Ties of at least this rank, and this share of the weights, leave too little of a ranking.
+_WIDE, _WIDE_SHARE = 4, 1 / 3
 _LEAST_RATIO = 1000.0
 _OFTEN = 0.25
 _TIE = 1e-9
+_NO_INFLUENCE = 1e-6
 _MOST_PASSES = 4
+_SAMPLE_ROWS = 20_000
 
 
 def tie_breaker(separator: Separator, tied: Evidence) -> Estimation | None:
-    """For a tied study, return an estimate if the other features predict which tie was taken."""
+    """For a tied study, return an estimate if it would say more than the tied weights do."""
     pooled = separator.region.pool.rivals
     if len(np.unique(pooled.case[separator.region.ties(pooled)])) < _FEWEST_CASES:
         return None
     ranked = _TieBreaker(separator, tied.cost)
-    if not ranked.is_significant():
+    is_significant, traded = ranked.is_significant(), ranked.traded_directions()
+    if not is_significant and traded < max(_WIDE, _WIDE_SHARE * ranked.space.dimension):
         return None
-    finish(ranked.grow())
     plain = Estimation(separator, MixtureLoss)
-    if ranked.is_often_at_stake(plain.domain):
-        return ranked
-    # A feature that few cases can change is at its best by chance, and must not outweigh the rest.
+    if not traded:
+        finish(ranked.grow())
+        # A feature that few cases can change is at its best by chance, and must not dominate.
+        if ranked.is_often_at_stake(plain.domain):
+            return ranked
     finish(plain.grow())
     return plain
 
@@ -57,6 +67,9 @@ class _TieBreaker(Estimation):
     def has_a_scale(self, u: Vector) -> bool:
         # The tied weights have one, and `u` only adds a little to them.
         return True
+
+    def raised(self, u: Vector) -> Vector:
+        return u
 
     def beyond_rules(self) -> None:
         return None
@@ -83,8 +96,22 @@ class _TieBreaker(Estimation):
         logit = LogitLoss(self.space)
         logit.minimise(sets, self.domain, final=False)
         gains = Likelihood(sets, logit.model).by_case(logit.model)[0] + np.log1p(sets.counts)
-        freedom = np.linalg.matrix_rank(sets.sample(20_000).rows @ self.domain.basis, rtol=_TIE)
+        freedom = np.linalg.matrix_rank(
+            sets.sample(_SAMPLE_ROWS).rows @ self.domain.basis, rtol=_TIE
+        )
         return bool(freedom and 2 * sets.case_weights @ gains > chdtri(freedom, LEVEL))
+
+    def traded_directions(self) -> int:
+        """Return the rank of the ties if they mostly trade weighted features, and else 0.
+
+        A feature that is always at its best is the same in every tie, or one of a few whose sum is.
+        """
+        rows = self.sets.sample(_SAMPLE_ROWS).rows
+        changed = rows.any(axis=0)
+        weighted = np.abs(self._first) > _NO_INFLUENCE * np.abs(self._first).max()
+        if 2 * (changed & weighted).sum() <= changed.sum():
+            return 0
+        return int(np.linalg.matrix_rank(rows, rtol=_TIE))
 
     def is_often_at_stake(self, allowed: AllowedCone) -> bool:
         """Return whether many cases have a rival that is worse in the dominant features."""
@@ -103,7 +130,7 @@ class _TieBreaker(Estimation):
         influence = np.abs(self._tied_cost) * self.space.sizes
         free = self.space.free
         influence[free] *= rows[:, : len(free)].any(axis=0) | self._is_tie(rows).all()
-        names = np.array(self.study.feature_names)[influence > 1e-6 * influence.max()]
+        names = np.array(self.study.feature_names)[influence > _NO_INFLUENCE * influence.max()]
         assert result.estimate is not None
         sharpness = result.estimate.sharpness * self._ratio(self.u / np.linalg.norm(self.u))
         estimate = replace(result.estimate, dominant=tuple(names.tolist()), sharpness=sharpness)

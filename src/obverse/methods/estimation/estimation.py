@@ -148,7 +148,7 @@ class Estimation:
     def settle(self) -> Steps[MethodResult]:
         """Solve every case under the final estimate."""
         separator = self.separator
-        self.u = u = self.beside(self.minimise(final=True), 0)
+        self.u = u = self.beside(self.raised(self.minimise(final=True)), 0)
         separator.region.reopen()
         yield MethodResult(evidence := separator.begin(self.cost(u)))
         separator.measure(evidence)
@@ -159,6 +159,19 @@ class Estimation:
                 return (yield from self.settle())
         yield (result := self._described(evidence))
         return result
+
+    def raised(self, u: Vector) -> Vector:
+        """Lift fixed weights that the prior left near 0, along a mix that no rival changes.
+
+        In a dispatch, adding the same to every cost is such a mix.
+        """
+        length, rows = np.linalg.norm(u), self.sets.sample(MOST_POOLED).rows
+        is_default = isinstance(self.loss, MixtureLoss | PerturbedLoss)
+        if not (self.space.has_fixed and is_default and u[-1] < 10 * _LEAST_FIXED * length):
+            return u
+        mix = np.append(np.linalg.lstsq(rows[:, :-1], -rows[:, -1])[0], 1)
+        is_idle = rows[:, -1].any() and np.allclose(self.sets.rows @ mix, 0)
+        return u + is_idle * length * mix / np.linalg.norm(mix)
 
     def shows_a_conflict(self) -> bool:
         """After `settle`, return whether a logit's maximum shows that no weights beat every rival.

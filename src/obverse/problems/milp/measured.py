@@ -9,16 +9,16 @@ from scipy.sparse.csgraph import structural_rank
 
 from obverse.core.arrays import Mask, Vector
 from obverse.core.tolerances import (
-    FEASIBILITY,
     MOST_DECIMALS,
     ROUND_STEP,
     ROUNDOFF,
     TOUCHING,
+    VERTEX_ERROR,
     WITHIN_ROUNDING,
 )
 from obverse.problems.milp.admission import Admitted, admit, uncertainty_of
 from obverse.problems.milp.answers import Names
-from obverse.problems.milp.points import row_excess, small_units, tolerance_at
+from obverse.problems.milp.points import small_units, tight_rows
 from obverse.solvers.model import Constraints
 
 
@@ -80,6 +80,6 @@ def _is_vertex(model: Constraints, outcome: Admitted) -> bool:
         return False
     x = outcome[0]
     room = np.minimum(x - model.lower, model.upper - x)
-    between = ~model.integer & (room > FEASIBILITY * small_units(model))
-    tight = model.magnitudes[row_excess(model, x) >= -tolerance_at(model, x)][:, between]
+    between = ~model.integer & (room > VERTEX_ERROR * (small_units(model) + np.abs(x)))
+    tight = model.magnitudes[tight_rows(model, x)][:, between]
     return not between.any() or bool(tight.nnz and structural_rank(tight) == between.sum())

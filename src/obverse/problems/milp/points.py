@@ -62,6 +62,11 @@ def marginal_rows(model: Constraints, points: Matrix) -> Indices | int:
     return np.array([marginal_row(model, x) for x in points])
 
 
+def tight_rows(model: Constraints, x: Vector) -> Mask:
+    """Return the rows that `x` is on or beyond, but for rounding."""
+    return row_excess(model, x) >= -_rounding_at(model, x)
+
+
 def determined(model: Constraints, x: Vector) -> Mask:
     """Return the variables whose values follow from the integers and the limits that `x` is on."""
     known = model.integer | (x == model.lower) | (x == model.upper)
