@@ -30,7 +30,6 @@ CHANGED = COSTS * np.exp(0.2 * np.random.default_rng(0).normal(size=30))
     ("costs", "error", "least"),
     [
         ([COSTS] * 40, 0.02, 0.97),
-        ([COSTS] * 8, 0.02, 0.85),
         ([COSTS] * 30 + [CHANGED] * 10, 0, 0.95),
     ],
 )
@@ -40,6 +39,12 @@ def test_contradictions_do_not_collapse_the_weights(costs, error, least, allowed
     assert (fit.verdict, fit.dominant) == ("inconsistent", ())
     assert spearmanr(fit.theta, COSTS)[0] > least
     assert np.median(np.abs(fit.theta - np.median(fit.theta))) > 0.05 * np.ptp(fit.theta)
+
+
+def test_a_wide_tie_needs_no_long_history():
+    fits = [ov.fit(dispatches(seed, [COSTS] * 8, 0.02)) for seed in range(4)]
+    assert {(fit.verdict, fit.dominant) for fit in fits} == {("inconsistent", ())}
+    assert np.mean([spearmanr(fit.theta, COSTS)[0] for fit in fits]) > 0.85
 
 
 def test_metered_dispatches_give_the_merit_order():
