@@ -25,8 +25,8 @@ _MOST_CUTS = 32
 _MOST_MEASURED = 2000
 # An estimate puts rivals in the pool, which is saved with the fit, only up to this many.
 MOST_POOLED = 20_000
-# A solve that is further than this share from its proof after so many seconds will not finish soon.
-_NEARLY_CLOSED, _PATIENCE = 0.02, 12.0
+# If no solve comes within this share of its proof in so many seconds, none will finish soon.
+_NEARLY_CLOSED, _PATIENCE = 0.05, 12.0
 
 
 class Separator:
@@ -57,10 +57,16 @@ class Separator:
         self._workers.budget = budget.extended_since(began)
 
     def watch_for_open_models(self) -> None:
-        """Unless the user has set limits, stop at a model that shows no sign of being closed."""
+        """Unless the user has set limits, stop if the models show no sign of being closed."""
         budget = self._workers.budget
         if not budget.is_chosen:
-            self._workers.budget, self._is_watching = replace(budget, solve_limit=_PATIENCE), True
+            self._workers.budget = replace(budget, deadline=time.monotonic() + _PATIENCE)
+            self._is_watching = True
+
+    def stop_watching(self) -> None:
+        if self._is_watching:
+            self._workers.budget = replace(self._workers.budget, deadline=math.inf)
+            self._is_watching = False
 
     def begin(self, cost: Vector) -> Evidence:
         """Return the evidence on new weights, about which nothing is proved yet."""
@@ -159,6 +165,12 @@ class Separator:
                 self.check_clock()
 
     def check_clock(self) -> None:
+        if self._workers.budget.expired and self._is_watching:
+            raise Stop(
+                "solve_limit",
+                f"The plans may be optimal, but no model was near a proof after {_PATIENCE:g} s. "
+                "To go on, give a time limit, which may be inf.",
+            )
         if self._workers.budget.expired:
             raise Stop("time_limit")
 
@@ -179,32 +191,27 @@ class Separator:
 
     def _sweep(self, evidence: Evidence, query: Query, cases: Indices) -> bool:
         """Challenge the cases under the evidence's weights, and return whether those fall."""
-        refuted, slow = False, None
+        refuted, was_watching = False, self._is_watching
 
         def ends(outcome: Outcome) -> bool:
-            nonlocal refuted, slow
+            nonlocal refuted
             refuted |= self.region.refutes(outcome.rivals, query.cost)
-            slow = outcome if self._is_watching and outcome.out_of_time else slow
-            return refuted or slow is not None
+            if self._is_watching and self._is_nearly_closed(outcome, query.cost):
+                self.stop_watching()
+            return refuted or was_watching != self._is_watching
 
         for outcome in self.challenge(evidence, cases, query, ends):
             evidence.record(outcome)
             self._order.note(outcome, outcome.settled and not refuted)
-        if refuted or slow is None:
+        if refuted or was_watching == self._is_watching:
             return refuted
-        case = int(slow.cases[0])
-        if (
-            np.max(slow.gap)
-            > _NEARLY_CLOSED * np.abs(self.study.observed()[case] * query.cost).sum()
-        ):
-            raise Stop(
-                "solve_limit",
-                f"The plans may be optimal, but '{self.study.names[case]}' was far from "
-                f"a proof after {_PATIENCE:g} s. To go on, give a time limit, which may be inf.",
-            )
-        self._workers.budget = replace(self._workers.budget, solve_limit=math.inf)
-        self._is_watching = evidence.out_of_time = False
+        # The solves under way had the old deadline.
+        evidence.out_of_time = False
         return self._sweep(evidence, query, cases[~evidence.settled[cases]])
+
+    def _is_nearly_closed(self, outcome: Outcome, cost: Vector) -> bool:
+        size = np.abs(self.study.observed()[outcome.cases[0]] * cost).sum()
+        return outcome.settled or bool(np.max(outcome.gap) <= _NEARLY_CLOSED * size)
 
     def _report(self) -> None:
         self.on_step()

@@ -7,6 +7,7 @@ import numpy as np
 from obverse.core.arrays import Mask, Matrix, Vector, root_mean_squares
 from obverse.core.errors import InputError
 from obverse.core.record import Estimate
+from obverse.core.rivals import Rivals
 from obverse.engine.evidence import MethodResult, Steps
 from obverse.engine.nearest import Nearest
 from obverse.engine.separator import Separator
@@ -39,10 +40,16 @@ _MOST_SPREAD_FEATURES = 500
 
 
 class CompositeEstimation:
-    """Fits the table as it stands. `cost` is the latest estimate, or else the prior's centre."""
+    """Fits the table as it stands. `cost` is the latest estimate, or else the prior's centre.
 
-    def __init__(self, separator: Separator, table: Alternatives, today: Nearest | None) -> None:
+    `losers` are rivals from outside the table, which some weights are known to beat all at once.
+    """
+
+    def __init__(
+        self, separator: Separator, table: Alternatives, today: Nearest | None, losers: Rivals
+    ) -> None:
         self._separator, self._table, self._today = separator, table, today
+        self._losers = losers
         self._case_weights = separator.study.case_weights
         self._prepare()
         first = np.where(self._prior.centre != 0, self._prior.centre, 1.0)
@@ -50,7 +57,7 @@ class CompositeEstimation:
 
     def steps(self) -> Steps[MethodResult]:
         """Find any alternatives that depend on the weights, and then return the estimate."""
-        for round_ in range(self._table.rounds):
+        for round_ in range(0 if len(self._losers) else self._table.rounds):
             self._table.refine(self.cost, round_)
             self._fit()
             evidence = self._separator.begin(self.cost)
@@ -93,13 +100,18 @@ class CompositeEstimation:
         self._prepare()
         table, space = self._table, self._space
         kept = table.cheapest(self.cost) & (self._case_weights[table.case] > 0)
-        rows, exact = space.project(table.change[kept]), table.exact[kept]
+        losers, more = self._losers, np.ones(len(self._losers), np.intp)
+        rows = space.project(np.vstack([table.change[kept], losers.change]))
+        exact, case = (
+            np.append(table.exact[kept], more > 0),
+            np.append(table.case[kept], losers.case),
+        )
         if exact.any():
             lengths = np.linalg.norm(rows, axis=1).clip(1e-300)
             rows[exact] *= (_EXACT_LENGTH * np.median(lengths) / lengths[exact])[:, None]
-        kinds, kind = np.unique(table.kinds[kept], return_inverse=True)
-        counts = (table.counts * self._case_weights[table.case])[kept]
-        self._kept, self._comparisons = kept, Comparisons(rows, counts, table.case[kept], kind)
+        kinds, kind = np.unique(np.append(table.kinds[kept], 0 * more), return_inverse=True)
+        counts = np.append(table.counts[kept], more) * self._case_weights[case]
+        self._kept, self._comparisons = kept, Comparisons(rows, counts, case, kind)
         first = self._domain.inside(0.3 * self._prior.centre, 0.01)
         start = Composite(
             first, np.log(0.3), np.zeros(len(self._case_weights)), np.zeros(len(kinds))

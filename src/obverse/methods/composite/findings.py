@@ -51,7 +51,7 @@ def describe(
     failed: Mask,
 ) -> Findings:
     glaring = np.zeros(len(kept), bool)
-    glaring[kept] = model.margins(comparisons) < -_GLARING
+    glaring[kept] = model.margins(comparisons)[: kept.sum()] < -_GLARING
     best = best_rows(table, cost)[:_MOST_DESCRIBED]
     steps = {study.names[table.case[row]]: table.steps(row) for row in best.tolist()}
     return Findings(

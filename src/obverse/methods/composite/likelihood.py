@@ -22,7 +22,7 @@ _OUTLIERS = 1e-3
 _CASE_WIDTH, _KIND_WIDTH = 0.5, 2.0
 # A kind of move counts for less as its sharpness falls below that of the sharpest tenth of moves,
 # to this power. The planner did not try such moves, so the model does not describe them.
-_SHARPEST, _DISCOUNT = 0.9, 3.0
+_SHARPEST, _DISCOUNT, _LEAST_COUNT = 0.9, 3.0, 0.01
 _ROUNDS, _TOLERANCE = 25, 0.03
 
 
@@ -89,13 +89,16 @@ def surprise(margins: Vector, share: float = _OUTLIERS) -> tuple[Vector, Vector,
 
 def maximise(table: Comparisons, prior: Prior, domain: AllowedCone, start: Composite) -> Composite:
     """Alternate between the weights and the sharpnesses."""
-    model = start
+    model, share = start, 0.0
     for done in range(_ROUNDS):
-        # With outliers the loss is not convex, so they come in once the weights are near.
-        before, share = model, _OUTLIERS * (done > 1)
-        model = _with_best_weights(weighed(table, model), prior, domain, model, share)
-        if done and len(table.rows):
+        # With outliers the loss is not convex, so they come in once the weights are near. Plans
+        # that beat every alternative show no outliers, nor any difference in sharpness.
+        before = model
+        if done > 1 and (table.rows @ model.u < 0).any():
+            share = _OUTLIERS
+        if share:
             model = _with_best_sharpness(table, model, share)
+        model = _with_best_weights(weighed(table, model), prior, domain, model, share)
         if done > 3 and np.abs(np.arcsinh(model.u) - np.arcsinh(before.u)).max() < 0.02:
             break
     return model
@@ -107,7 +110,7 @@ def weighed(table: Comparisons, model: Composite) -> Comparisons:
         return table
     totals = np.bincount(table.kind, table.counts, len(model.by_kind))
     top = np.quantile(model.by_kind, _SHARPEST, weights=totals, method="inverted_cdf")
-    discounts = np.exp(_DISCOUNT * np.minimum(model.by_kind - top, 0))
+    discounts = np.exp(_DISCOUNT * np.minimum(model.by_kind - top, 0)).clip(_LEAST_COUNT)
     rows = table.rows * model.sharpness(table)[:, None]
     return replace(table, rows=rows, counts=_COUNT * table.counts * discounts[table.kind])
 

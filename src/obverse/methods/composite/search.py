@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from obverse.core.rivals import Rivals
 from obverse.engine.evidence import Answer, MethodResult, Steps, Stop, finish
 from obverse.engine.nearest import Nearest
 from obverse.engine.separator import Separator
@@ -43,21 +44,32 @@ class BigPlans:
             theta = theta if self._today else theta / np.abs(theta).max()
             separator.shown = dict(zip(separator.study.feature_names, theta.tolist(), strict=True))
         try:
-            return finish(proofs) if self._result else (yield from proofs)
+            try:
+                return finish(proofs) if self._result else (yield from proofs)
+            finally:
+                separator.stop_watching()
+                separator.shown = None
         except Stop as stop:
-            if stop.reason != "time_limit":
+            region, is_late = separator.region, stop.reason == "time_limit"
+            if self._result is None and not is_late:
                 yield from self.estimate()
-            self._separator.region.reopen()
+            # The search has found rivals further off, and some weights still beat them all.
+            if self._result is not None and not region.ties(region.pool.rivals).any():
+                yield from self._estimated(region.pool.cuts)
+            region.reopen()
             raise
 
     def estimate(self) -> Steps[MethodResult]:
-        """Return the estimate, with each plan's best improvement under it in the pool."""
         if self._result is None:
-            separator, table = self._separator, self._table
-            result = yield from CompositeEstimation(separator, table, self._today).steps()
-            self._result, cost = result, result.evidence.cost
-            separator.region.add(table.rivals(best_rows(table, cost)))
+            self._result = yield from self._estimated(self._separator.region.pool.rivals[:0])
         return self._result
+
+    def _estimated(self, losers: Rivals) -> Steps[MethodResult]:
+        """Return the estimate, with each plan's best improvement under it in the pool."""
+        separator, table = self._separator, self._table
+        result = yield from CompositeEstimation(separator, table, self._today, losers).steps()
+        separator.region.add(table.rivals(best_rows(table, result.evidence.cost)))
+        return result
 
     def refuted(self) -> Steps[MethodResult]:
         """Return the estimate, now that no weights can be exact."""

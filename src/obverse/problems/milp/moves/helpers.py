@@ -150,9 +150,13 @@ class _Search:
         for wide, narrow in ((falls & both, rises & both), (rises & both, falls & both)):
             # The narrow rows of the variable must between them cover the rest of the wide one.
             reach = holds @ self._table(narrow, lengths[self.row] - 1)
-            covers = wide & (reach[self.row, self.column] >= (lengths[self.row] - 1).clip(2))
+            covers = wide & (
+                reach[self.row.copy(), self.column.copy()] >= (lengths[self.row] - 1).clip(2)
+            )
             covers &= self.eligible[self.column] & (self.by_row(covers) == 1)
-            inner = narrow & ((holds.T @ self._table(covers))[self.row, self.column] > 0)
+            inner = narrow & (
+                (holds.T @ self._table(covers))[self.row.copy(), self.column.copy()] > 0
+            )
             self.take(covers | inner, np.zeros(len(covers)))
 
     def _table(self, entries: Mask, values: Indices | None = None) -> csr_array:

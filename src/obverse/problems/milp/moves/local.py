@@ -55,6 +55,7 @@ class LocalMoves:
             self.model = replace(self.model, row_lower=ends[0], row_upper=ends[1])
             self._take(x, whole & (mixed @ self.model.magnitudes == 0))
         self.variables = np.flatnonzero(is_free & whole & (self.state.rank < 0))
+        self.in_use = self.variables[(self.base > self.model.lower)[self.variables]]
         self._links = self._linked(_through_sums(pattern, self.helpers))
 
     def _take(self, x: Vector, eligible: Mask) -> None:
@@ -108,7 +109,7 @@ class LocalMoves:
         links, d = self._links, self.terms.matrix.shape[0]
         size = min(len(self.variables), _MOST_CELLS // (d * (2 + _CHANGES_EACH + _SWAPS_EACH)))
         partners, changes = self._partners(_CHANGES_EACH * size)
-        on = int(np.count_nonzero((self.base > self.model.lower)[self.variables]))
+        on = len(self.in_use)
         swaps = min(_SWAPS_EACH * size, on * min(_SWAPS_FROM_EACH, 2 * on))
         most = 2 * len(self.variables) + changes + swaps + 1
         table = search.Table(

@@ -19,7 +19,8 @@ from obverse.problems.milp.terms import Terms
 
 # With fewer short moves than this for each variable, sub-MIPs make longer ones.
 _FEW_MOVES = 0.05
-_SEARCH_STEPS_EACH = 60
+# The steps of a search beyond the table, for each variable that is in use.
+_SEARCH_STEPS_EACH = 250
 # The rounds in which only the flows change, and the solves in each round that follows.
 _FLOW_ROUNDS, _LPS, _SUB_MIPS, _PROBES = 8, 250, 25, 40
 
@@ -79,7 +80,7 @@ class _ShortMoves(_Around):
 
     def search(self, cost: Vector, budget: Budget) -> Rivals:
         local = self._local
-        steps = _SEARCH_STEPS_EACH * len(local.variables)
+        steps = _SEARCH_STEPS_EACH * len(local.in_use)
         warm = starting_temperature(self.change @ cost, self.counts) / 4
         x = local.annealed(local.terms.column_costs(cost)[0], steps, (warm, warm / 10), budget)
         return self._checked([x])
@@ -187,8 +188,7 @@ class _SubMips(_Completed):
 
     def _repair(self, count: int, cost: Vector, budget: Budget) -> None:
         local, costs = self._local, self._column_costs(cost)
-        on = local.variables[(local.base > local.model.lower)[local.variables]]
-        codes = -1 - on if len(on) else 1 + local.variables
+        codes = -1 - local.in_use if len(local.in_use) else 1 + local.variables
         for code in self._rng.permutation(codes)[:count].tolist():
             x = completions.nearest_plan(local, code, costs, self._rng, budget)
             self._add([(len(self.change), 0, x)])
