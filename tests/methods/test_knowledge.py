@@ -1,11 +1,11 @@
-"""Rules, today's weights and comparisons: what users know beside the decisions."""
+"""Rules and comparisons: what users know beside the decisions."""
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from noise import NAMES, PLANTED, cosine, logit_choices, observed
-from scipy.optimize import linear_sum_assignment, linprog, minimize
+from scipy.optimize import linear_sum_assignment, linprog
 
 import obverse as ov
 from obverse.core.weight_rules import WeightRules
@@ -93,24 +93,6 @@ def test_equal_weights_and_a_bound_on_an_unseen_feature():
     )
     assert fit.verdict == "exact" and 3 <= fit.weights["d"] <= 4
     assert fit.weights["c"] == pytest.approx(2 * fit.weights["a"], rel=1e-12)
-
-
-def test_todays_weights_come_back_if_they_fit():
-    today = dict(zip(NAMES, 7 * PLANTED, strict=True))
-    fit = ov.fit(observed(*CLEAN), today=today, nearest=True)
-    assert (fit.verdict, fit.weights) == ("exact", today)
-
-
-@pytest.mark.parametrize("today", [[10, -40, 15, 9], [3, -1, 1, 1], [1, 1, 1, 1]])
-def test_nearest_weights_are_those_of_a_quadratic_program(today):
-    def distance(theta):
-        return ((theta / today - 1) ** 2).sum()
-
-    rule = {"type": "ineq", "fun": lambda theta: MARGINS @ theta}
-    least = minimize(distance, PLANTED, constraints=rule, options={"ftol": 1e-12}).fun
-    fit = ov.fit(observed(*CLEAN), today=dict(zip(NAMES, today, strict=True)), nearest=True)
-    assert fit.verdict == "exact" and ov.verify(fit).passed
-    assert least <= distance(fit.theta) <= 1.02 * least + 1e-4
 
 
 def edits(cases):

@@ -7,6 +7,7 @@ from os import PathLike
 from typing import Any
 
 from obverse.api.result import Fit
+from obverse.api.today import with_today
 from obverse.core.allowed import Allowed
 from obverse.core.batch import as_observations
 from obverse.core.budget import Budget
@@ -48,7 +49,7 @@ def fit(
     start: Fit | FilePath | None = None,
     checkpoint: FilePath | None = None,
     client: Any = None,
-    today: Mapping[str, float] | None = None,
+    today: Mapping[str, float] | FilePath | None = None,
     nearest: bool = False,
     within: float | None = None,
     holdout: float | None = None,
@@ -89,7 +90,8 @@ def fit(
     client
         A Dask `Client`, or a scheduler's address, whose workers then do the solves.
     today, nearest
-        The weights now in use, and whether to return, of those that fit, the nearest to them.
+        The weights now in use, which are the prior and the start: by name, in a table or a saved
+        fit, or "model" for the models' own objective. `nearest` changes them as little as it can.
     within
         The share, such as 0.02, within which the decisions are known to be optimal.
     holdout, latest
@@ -101,7 +103,6 @@ def fit(
     chosen = configured(
         method, max_iterations=max_iterations, nearest=nearest or None, within=within
     )
-    nearest = getattr(chosen, "nearest", False)
     weights = Allowed.of(allowed, fixed)
     if isinstance(observations, str | PathLike):
         observations = read_study(observations)
@@ -114,18 +115,16 @@ def fit(
     save = None if checkpoint is None else partial(write_fit, as_path(checkpoint), reading=reading)
     if latest and holdout is None:
         raise InputError("latest needs a share of the cases: give holdout= (--holdout).")
-    if today is not None and not nearest and holdout is None:
-        raise InputError("today= (--today) is used only with nearest or holdout. Give one of them.")
     settings = Settings(weights, budget, workers, seed, progress, earlier, save, client)
-    settings = replace(settings, today=today if nearest else None)
+    settings, prior = with_today(settings, today, cases, chosen)
     held_out = None
     if holdout is not None:
-        part = hold_out(chosen, cases, settings, reading.overrides_sense, holdout, latest, today)
+        part = hold_out(chosen, cases, settings, reading.overrides_sense, holdout, latest)
         held_out, settings = (
             Holdout.of(part, latest),
             replace(settings, start=earlier or part.start),
         )
-    record = fit_completed(chosen, cases, settings)
+    record = replace(fit_completed(chosen, cases, settings), prior=prior)
     if save is not None:
         save(record)
     return Fit(record, reading, completed(cases, record), held_out, budget.solver)

@@ -24,6 +24,14 @@ def _named_weights(_: object, __: object, settings: tuple[str, ...]) -> dict[str
     return weights or None
 
 
+def _today(_: object, __: object, settings: tuple[str, ...]) -> dict[str, float] | str | None:
+    if len(settings) == 1 and ("=" not in settings[0] or Path(settings[0]).is_file()):
+        return settings[0]
+    if not all("=" in setting for setting in settings):
+        raise click.BadParameter("give one file, or 'model', or NAME=VALUE for each weight.")
+    return _named_weights(_, __, settings)
+
+
 _WEIGHTS: dict[str, Any] = {"multiple": True, "callback": _named_weights, "metavar": "NAME=VALUE"}
 
 
@@ -33,7 +41,13 @@ _WEIGHTS: dict[str, Any] = {"multiple": True, "callback": _named_weights, "metav
 @click.option("--nonnegative", is_flag=True, help="Allow no weight below zero.")
 @click.option("--fix", "fixed", help="Fix one weight. May be repeated.", **_WEIGHTS)
 @click.option("--rule", "rules", multiple=True, help="Such as 'a >= 2 * b'. May be repeated.")
-@click.option("--today", help="A weight in use today. Repeat it for each.", **_WEIGHTS)
+@click.option(
+    "--today",
+    multiple=True,
+    callback=_today,
+    metavar="FILE|model|NAME=VALUE",
+    help="The weights in use, as the prior: in a table or fit, the models' own, or one by one.",
+)
 @click.option(
     "--nearest", is_flag=True, help="Of the weights that fit, take those nearest today's."
 )
@@ -87,7 +101,10 @@ def fit(
     NAME.mps, beside the decision taken, NAME.sol. Ctrl-C gives the best weights so far.
     """
     if out is not None:
-        check_destination(out, input_files(settings))
+        today = settings["today"]
+        # A saved fit may be renewed in place, but a table of weights must not be lost.
+        tables = [Path(today)] if isinstance(today, str) and not today.endswith(".json") else []
+        check_destination(out, [*input_files(settings), *tables])
     allowed = ["nonnegative" if nonnegative else "any", *rules]
     start, draft = fit_to_resume(resume, out), checkpoint_of(out)
     cases = read_cases(settings)

@@ -62,6 +62,11 @@ def as_posed(observations: Sequence[Observation]) -> Sequence[Observation]:
     ]
 
 
+def are_mostly_edits(cases: Sequence[Observation]) -> bool:
+    """Return whether too few cases claim to be optimal to be sure of bounding the weights."""
+    return not isinstance(cases, Batch) and 2 * sum(bool(c.rejected) for c in cases) >= len(cases)
+
+
 def require_an_edit(observations: Sequence[Observation], remedy: str = "") -> None:
     if all(
         case.rejected

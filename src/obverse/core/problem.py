@@ -102,6 +102,11 @@ class Problem(ABC):
         """Return the features of every feasible decision, if they are listed."""
         return None
 
+    def small_changes(self, plan: Plan) -> Matrix:
+        """Return the change in features to each decision that a person would easily think of."""
+        listed = self.alternatives()
+        return np.empty((0, len(plan.features))) if listed is None else listed - plan.features
+
     def limits(self) -> Matrix:
         """Return rows r such that this problem can be solved only where r . cost >= 0."""
         return np.empty((0, len(self.feature_names)))

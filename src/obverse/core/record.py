@@ -12,6 +12,8 @@ from obverse.core.plan import Sense
 from obverse.core.rivals import Rivals
 
 Verdict = Literal["exact", "tied", "inconsistent", "stopped"]
+# Today's weights were given, given for edits, learned from the edits' proposals, or needed in vain.
+Prior = Literal["given", "edited", "proposals", "unknown"]
 StopReason = Literal[
     "time_limit", "solve_limit", "iteration_limit", "interrupted", "unproved", "too_fine", "edited"
 ]
@@ -175,6 +177,7 @@ class FitRecord:
     unexplained: tuple[str, ...] = ()
     conflict: tuple[str, ...] | None = None
     local: bool = False
+    prior: Prior | None = None
     cause: str = ""
     solver: str | None = None
     sizes: Vector | None = None

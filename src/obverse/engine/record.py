@@ -11,6 +11,7 @@ from obverse.core.batch import Batch
 from obverse.core.problem import columns_of
 from obverse.core.record import Cases, FitRecord, Verdict
 from obverse.engine.evidence import MethodResult, Stop
+from obverse.engine.nearest import Nearest
 from obverse.engine.region import Region
 from obverse.engine.separator import MOST_POOLED, Separator
 from obverse.engine.study import Study
@@ -28,8 +29,12 @@ def record(
     names, allowed, cost = study.feature_names, separator.settings.allowed, evidence.cost
     judgement = judge(study, region, result, stop)
     verdict, stop = judgement.verdict, judgement.stop
-    anchor, scale = _scale(region, result, verdict)
-    theta = study.sign * cost * scale + 0.0
+    today = result.today or separator.today
+    anchor, scale = _scale(region, replace(result, today=today), verdict)
+    scaled = cost * scale
+    if today is not None:
+        scaled = today.with_unchanged(scaled, scale / _to_todays_scale(result, today))
+    theta = study.sign * scaled + 0.0
     for name, value in allowed.fixed.items():
         theta[names.index(name)] = value
     if anchor is not None:
@@ -89,15 +94,19 @@ def _scale(region: Region, result: MethodResult, verdict: Verdict) -> tuple[int 
         return None, region.space.fixed_scale(cost)
     if estimate is not None and estimate.loss == "logit":
         wanted = estimate.sharpness
-    elif estimate is not None and estimate.findings is not None and result.today is not None:
-        wanted = 1.0  # a composite likelihood puts its cost on the scale of its prior
     elif result.today is not None:
-        wanted = result.today.scale(cost)
+        wanted = _to_todays_scale(result, result.today)
     else:
         anchor = _anchor(region, cost, verdict in ("exact", "tied"))
         wanted = 1 / abs(cost[anchor])
     scale = region.rules.scale_for(region.space.sign * cost, wanted) or wanted
     return anchor if scale == wanted else None, float(scale)
+
+
+def _to_todays_scale(result: MethodResult, today: Nearest) -> float:
+    # A composite likelihood has already put its cost on the scale of its prior.
+    is_composite = result.estimate is not None and result.estimate.findings is not None
+    return 1.0 if is_composite else today.scale(result.evidence.cost)
 
 
 def _unexplained(study: Study, cost: Vector) -> tuple[str, ...]:

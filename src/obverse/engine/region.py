@@ -54,6 +54,11 @@ class Region:
         """Whether trial weights are in general position, so that no rival can tie by chance."""
         return self.space.generic and self._cone.basis is None
 
+    @property
+    def basis(self) -> Matrix | None:
+        """Orthonormal columns that span the region, if it is flat."""
+        return self._cone.basis
+
     def add(self, rivals: Rivals) -> None:
         if len(rivals) and len(new := self.pool.add(rivals)):
             self._cone.add(*self.space.rows(new))

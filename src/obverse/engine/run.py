@@ -35,7 +35,8 @@ def run_fit(
     began, stop = time.monotonic(), None
     with opened(observations, settings) as separator:
         space = separator.region.space
-        latest = MethodResult(separator.begin(space.cost(np.ones(space.dimension))))
+        today, first = separator.today, space.cost(np.ones(space.dimension))
+        latest = MethodResult(separator.begin(today.cost if today and today.is_allowed else first))
 
         def keep(result: MethodResult) -> None:
             nonlocal latest

@@ -16,6 +16,7 @@ from obverse.core.rivals import Rivals
 from obverse.core.settings import Settings
 from obverse.core.tolerances import HIDDEN_RIVAL, USUAL_PRECISION
 from obverse.engine.evidence import Answer, Evidence, Stop
+from obverse.engine.nearest import Nearest
 from obverse.engine.order import CaseOrder
 from obverse.engine.region import Region, Trial
 from obverse.engine.study import Study
@@ -38,6 +39,8 @@ class Separator:
     def __init__(self, study: Study, region: Region, workers: Workers, settings: Settings) -> None:
         self.study, self.region, self.settings = study, region, settings
         self.rng = np.random.default_rng(settings.seed)
+        given = settings.today is not None
+        self.today = Nearest(region, study.feature_names, settings) if given else None
         self.solves = 0
         self.trace: list[tuple[int, int, int]] = []
         self._workers = workers

@@ -5,7 +5,6 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
@@ -62,12 +61,11 @@ def hold_out(
     overrides_sense: bool,
     share: float,
     latest: bool,
-    today: Any,
 ) -> HeldOut:
     seen, unseen = _split(cases, share, latest, settings.seed)
     kinds = dict.fromkeys(case.problem.feature_names for case in (*seen, *unseen))
     names = tuple(dict.fromkeys(chain(*kinds)))
-    theta = None if today is None else as_weights(today, names, "today")
+    theta = None if settings.today is None else as_weights(settings.today, names, "today")
     # An earlier fit may have seen the held-out cases. Half the time is left for the fit of all.
     budget = replace(settings.budget, deadline=(time.monotonic() + settings.budget.deadline) / 2)
     blind = replace(settings, start=None, checkpoint=None, feature_names=names, budget=budget)

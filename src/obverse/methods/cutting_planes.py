@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from obverse.core.challenge import Outcome, Query
+from obverse.core.comparison import are_mostly_edits
 from obverse.core.errors import InputError
 from obverse.engine import rational
 from obverse.engine.evidence import Evidence, MethodResult, Steps, Stop
@@ -22,6 +23,7 @@ from obverse.engine.ties import find_loser, find_trial_ties, prove_unique
 from obverse.engine.warm_start import resume
 from obverse.methods.composite.table import has_small_alternatives
 from obverse.methods.fitter import EstimatingFitter
+from obverse.methods.untaken import editors_cost
 
 if TYPE_CHECKING:
     from obverse.methods.composite.search import BigPlans
@@ -36,7 +38,7 @@ class CuttingPlanes(EstimatingFitter):
     Parameters
     ----------
     nearest
-        Whether to return, of the weights that fit, the nearest to `today`.
+        Whether to return, of the weights that fit, the very nearest to `today`.
     within
         The share, such as 0.02, within which the decisions are known to be optimal.
     """
@@ -46,11 +48,12 @@ class CuttingPlanes(EstimatingFitter):
     name = "centre"
 
     def search(self, separator: Separator) -> Steps[MethodResult]:
-        today, settings = None, separator.settings
-        if self.nearest:
-            if settings.today is None:
-                raise InputError("nearest needs today's weights: give today= (--today NAME=VALUE).")
-            today = Nearest(separator.region, separator.study.feature_names, settings)
+        if (today := separator.today) is not None:
+            today.least = self.nearest
+            if not self.nearest:
+                today.move_to(editors_cost(separator, today))
+        elif self.nearest:
+            raise InputError("nearest needs today's weights: give today= (--today).")
         big = None if self.within else _big_plans(separator, today)
         if big is not None and (yield from big.first_look()):
             return (yield from big.refuted())
@@ -117,8 +120,13 @@ def decide(
 
 def _cut(separator: Separator, today: Nearest | None) -> Steps[Decision]:
     region, result = separator.region, None
+    # A tie that drops most of today's weights is trivial, and one odd edit must not drop any.
+    most_lost = 0.0 if today and are_mostly_edits(separator.study.observations) else 0.5
     while (trial := region.trial(separator.rng)) is not None:
-        trial = trial if today is None else today.steer(trial)
+        if today is not None:
+            if today.share_lost(trial.cost) > most_lost and region.ties(region.pool.rivals).any():
+                break
+            trial = today.steer(trial)
         evidence = separator.begin_trial(trial)
         yield (result := MethodResult(evidence, today=today))
         if not (

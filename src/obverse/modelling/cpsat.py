@@ -34,6 +34,12 @@ class CpSatAdapter(LinearAdapter):
         domains = [variable.domain[:] for variable in proto.variables]
         self._count = len(domains)
         self.read_features(features)
+        whole, real = proto.objective, proto.floating_point_objective
+        scaled = np.array(whole.coeffs[:], float) * (whole.scaling_factor or 1.0)
+        places = np.array([*whole.vars, *real.vars], np.intp)
+        # A reference below 0 is to the variable's negative.
+        signed = np.where(places < 0, -1, 1) * np.append(scaled, real.coeffs[:])
+        self.objective = np.where(places < 0, ~places, places), signed, 0.0
         columns: list[int] = []
         factors: list[int] = []
         lengths, limits, names = [], [], []

@@ -37,6 +37,7 @@ class CvxpyAdapter(LinearAdapter):
         self._extractor = CoeffExtractor(layout, None)
         self._starts, self._count = layout.var_offsets, layout.x_length
         self.read_features(features)
+        self.read_objective(model.objective.expr)
         rows, senses, names = [], list[str](), list[str]()
         for place, constraint in enumerate(model.constraints):
             name = getattr(constraint, "label", None) or f"constraints[{place}]"

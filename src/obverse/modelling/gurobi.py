@@ -26,6 +26,8 @@ class GurobiAdapter(LinearAdapter):
         self._model, self._variables = model, model.getVars()
         self.sense = "max" if model.ModelSense == gp.GRB.MAXIMIZE else "min"
         self.read_features(features)
+        if model.NumObj <= 1 and not (model.IsQP or model.NumPWLObjVars):
+            self.objective = range(len(self._variables)), model.getAttr("Obj"), 0.0
         kinds = np.array(model.getAttr("VType"), dtype="U1")
         lower, upper = np.array(model.getAttr("LB")), np.array(model.getAttr("UB"))
         binary, self._semi = kinds == "B", np.isin(kinds, ("S", "N"))

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -41,9 +42,16 @@ class Matrices:
 class LinearAdapter(Adapter):
     """A subclass reads each feature with `read_features`, and then calls `hold`."""
 
+    objective: Terms | None = None
+
     @abstractmethod
     def terms(self, expression: Any) -> Terms:
         """Read a feature that is not a plain number."""
+
+    def read_objective(self, expression: Any) -> None:
+        """Keep the model's own objective, if it is linear. Only today="model" needs it."""
+        with suppress(InputError):
+            self.objective = None if expression is None else self.terms(expression)
 
     def read_features(self, features: Mapping[str, Any]) -> None:
         self.features = features
@@ -118,7 +126,14 @@ class ModelMilp(BaseMilp):
             else adapter.names,
             row_names=distinct(model.row_names, "row "),
         )
-        self._count = count
+        self._count, self._objective = count, adapter.objective
+
+    def own_objective(self) -> Vector | None:
+        if self._objective is None:
+            return None
+        (columns, factors, _), objective = self._objective, np.zeros(len(self.lower))
+        np.add.at(objective, np.asarray(columns, np.intp), np.asarray(factors, float))
+        return objective
 
     def _values(self, decision: Any) -> Vector:
         if decision is None:

@@ -35,6 +35,7 @@ class LinopyAdapter(LinearAdapter):
         self._places = np.full(export.vlabels.max(initial=-1) + 2, -1)
         self._places[export.vlabels] = np.arange(count)
         self.read_features(features)
+        self.read_objective(model.objective.expression)
         # The export is in the solver's units.
         scale = export.var_scaling
         A = csr_array((0, count) if export.A is None else export.A)

@@ -23,6 +23,7 @@ class MipAdapter(LinearAdapter):
         self._variables = variables = list(model.vars)
         self._places = {id(variable): column for column, variable in enumerate(variables)}
         self.read_features(features)
+        self.objective = range(len(variables)), [variable.obj for variable in variables], 0.0
         solver = type(model.solver).__name__
         if solver == "SolverGurobi":
             _check_gurobi(model.solver)

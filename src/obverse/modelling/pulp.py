@@ -39,6 +39,8 @@ class PulpAdapter(LinearAdapter):
         self._places = {id(v): column for column, v in enumerate(self._variables)}
         self._own_names = {v.name for v in self._variables}
         self.read_features(features)
+        own = [(v, factor) for v, factor in (model.objective or {}).items() if factor]
+        self.objective = [self._places[id(v)] for v, _ in own], [factor for _, factor in own], 0.0
         variables = self._variables
         A = sparse_rows(
             list(map(self._places.__getitem__, map(id, entries))),

@@ -28,7 +28,7 @@ class PyomoAdapter(LinearAdapter):
             raise InputError("The model is abstract. Give what its create_instance() returns.")
         _check_components(model)
         self._root = model.model()
-        objectives = model.component_data_objects(pyo.Objective, active=True)
+        objectives = list(model.component_data_objects(pyo.Objective, active=True))
         self._maximises = {objective.sense == pyo.maximize for objective in objectives}
         self._variables = list({id(v): v for v in model.component_data_objects(pyo.Var)}.values())
         self._places = {id(v): column for column, v in enumerate(self._variables)}
@@ -48,6 +48,7 @@ class PyomoAdapter(LinearAdapter):
             upper.append(np.inf if high is None else high - constant)
             names.append(row.name)
         self.read_features(features)
+        self.read_objective(objectives[0].expr if len(objectives) == 1 else None)
         limits = [_limits(variable) for variable in self._variables]
         self.hold(
             Matrices(

@@ -26,6 +26,7 @@ class PywraplpAdapter(LinearAdapter):
         # Python wraps a variable anew each time, so only its address identifies it.
         self._by_address = {int(one.this): j for j, one in enumerate(model.variables())}
         self.read_features(features)
+        self.objective = range(self._count), [v.objective_coefficient for v in variables], 0.0
         columns: list[int] = []
         factors: list[float] = []
         ends = [0]

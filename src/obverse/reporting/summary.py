@@ -32,6 +32,18 @@ _MEANINGS = {
     "inconsistent": "No allowed weights reproduce every decision. These are the best estimate.",
     "stopped": "{reason} These are the best weights so far.",
 }
+_PRIORS = {
+    "given": ["Today's weights were the prior. One that no decision tests keeps its place."],
+    "edited": ["Today's weights were the prior. Only weights with their signs were allowed."],
+    "proposals": [
+        "Today's weights were learned first, by solving for the proposals, and were the prior.",
+        "Only weights with their signs were allowed. Give --today if you know them.",
+    ],
+    "unknown": [
+        "No weights were found under which a solver would propose the rejected plans. If these are",
+        "edits, the fit is only a direction in which to move today's weights: give --today.",
+    ],
+}
 _WHY_UNPROVED = [
     "A case is unproved when its solver is a heuristic, is cut short, or gives an answer that",
     "fails a check. That last points to a huge big-M, or an observation that beats an Oracle's.",
@@ -186,6 +198,7 @@ def _weight_lines(record: FitRecord) -> list[str]:
     scale = "" if record.anchor is None else f", relative to the anchor {record.anchor}"
     lines = [f"Weights to {record.sense}imise{scale}:"]
     lines += table(dict(zip(record.feature_names, record.theta, strict=True)), digits, notes)
+    lines += _PRIORS.get(record.prior or "", [])
     if record.idle and record.solves + len(record.rivals):
         lines.append(f"No known rival changes {listed(record.idle)}: see `obverse ranges`.")
     if digits < _FULL_DIGITS and record.verdict != "inconsistent":

@@ -1,5 +1,7 @@
 """The bounds on variables that a model's rows imply."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from obverse.core.arrays import Indices, Vector
@@ -42,3 +44,18 @@ def _room(rows: Indices, least: Vector, limits: Vector) -> Vector:
     rounding = MODEL_ROUNDING * (np.bincount(rows, np.abs(finite), size) + np.abs(limits))
     room = (limits + rounding - np.bincount(rows, finite, size))[rows] + finite
     return np.where(np.bincount(rows, endless, size)[rows] > endless, np.inf, room)
+
+
+def lone_rows_as_bounds(model: Constraints) -> Constraints:
+    """Return the same set, with each row of one variable lifted and made a bound on it."""
+    lone = np.diff(model.A.indptr) == 1
+    entries = model.A.indptr[:-1][lone]
+    sides = np.array([model.row_lower, model.row_upper])
+    ends = sides[:, lone] / model.A.data[entries]
+    lower, upper = model.lower.copy(), model.upper.copy()
+    np.maximum.at(lower, model.A.indices[entries], ends.min(axis=0))
+    np.minimum.at(upper, model.A.indices[entries], ends.max(axis=0))
+    lower = np.where(model.integer, np.ceil(lower - FEASIBILITY), lower)
+    upper = np.where(model.integer, np.floor(upper + FEASIBILITY), upper)
+    sides[:, lone] = [[-np.inf], [np.inf]]
+    return replace(model, row_lower=sides[0], row_upper=sides[1], lower=lower, upper=upper)

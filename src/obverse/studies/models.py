@@ -64,10 +64,15 @@ class Milp(milp.BaseMilp):
     def _in_own_names(self, values: Mapping[Any, Any]) -> Mapping[Any, Any]:
         return values if self._file is None else in_model_names(self._file, values)
 
-    def _own_costs(self) -> Vector:
+    def own_objective(self) -> Vector | None:
         if self._file is None or len(self._file.objectives) != 1:
-            return super()._own_costs()
+            return None
         [objective] = self._file.objectives.values()
+        return objective
+
+    def _own_costs(self) -> Vector:
+        if (objective := self.own_objective()) is None:
+            return super()._own_costs()
         return sign_of(self.sense) * objective
 
     @classmethod

@@ -20,6 +20,7 @@ from obverse.core.record import (
     Findings,
     FitRecord,
     History,
+    Prior,
     StopReason,
     Verdict,
 )
@@ -130,6 +131,7 @@ class _Document(Header):
     sizes: list[Annotated[float, Meta(gt=0)]] | None = None
     trace: list[tuple[_Tally, _Tally, _Tally]] = []
     cause: str = ""
+    prior: Prior | None = None
     digest: str | None = None
     noise: Annotated[float, Meta(ge=0, lt=1)] = 0.0
 
@@ -203,6 +205,7 @@ def _document_of(record: FitRecord, reading: Reading) -> _Document:
         weight_rules=record.allowed.rules,
         estimate=None if record.estimate is None else _pack_estimate(record.estimate),
         unexplained=record.unexplained,
+        prior=record.prior,
         conflict=record.conflict,
         local=record.local,
         solver=record.solver,
@@ -246,6 +249,7 @@ def _record_of(document: _Document) -> FitRecord:
         clearance=proofs.clearance if proofs else None,
         estimate=_unpack_estimate(document.estimate, len(names)),
         unexplained=document.unexplained,
+        prior=document.prior,
         conflict=document.conflict,
         local=document.local,
         solver=document.solver,

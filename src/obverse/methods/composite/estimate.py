@@ -16,7 +16,7 @@ from obverse.methods.composite import findings
 from obverse.methods.composite.likelihood import (
     Comparisons,
     Composite,
-    Prior,
+    WeightPrior,
     information,
     maximise,
     surprise,
@@ -87,7 +87,7 @@ class CompositeEstimation:
             centre[-1] = abs(centre[-1]) or 1.0
         centre /= np.median(np.abs(centre[centre != 0])) if centre.any() else 1.0
         widths = np.where((centre != 0) & (today is not None), _NEAR_TODAY, _WIDE)
-        self._prior = Prior(centre, widths)
+        self._prior = WeightPrior(centre, widths)
         asked = np.vstack([space.sign_rows(), space.project(region.limits)])
         for limits in (np.vstack([asked, space.project(table.limits)]), asked):
             domain = AllowedCone.of(limits)

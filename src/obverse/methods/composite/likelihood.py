@@ -40,7 +40,7 @@ class Comparisons:
 
 
 @dataclass(frozen=True)
-class Prior:
+class WeightPrior:
     """Each weight is within a factor of about exp(`widths`) of some multiple of its `centre`.
 
     It is a Student t on asinh of the weight, which acts as a logarithm but lets the sign change. A
@@ -87,7 +87,9 @@ def surprise(margins: Vector, share: float = _OUTLIERS) -> tuple[Vector, Vector,
     return -np.log(chance), -pull, pull * wins
 
 
-def maximise(table: Comparisons, prior: Prior, domain: AllowedCone, start: Composite) -> Composite:
+def maximise(
+    table: Comparisons, prior: WeightPrior, domain: AllowedCone, start: Composite
+) -> Composite:
     """Alternate between the weights and the sharpnesses."""
     model, share = start, 0.0
     for done in range(_ROUNDS):
@@ -116,7 +118,7 @@ def weighed(table: Comparisons, model: Composite) -> Comparisons:
 
 
 def information(
-    table: Comparisons, prior: Prior, model: Composite, share: float = _OUTLIERS
+    table: Comparisons, prior: WeightPrior, model: Composite, share: float = _OUTLIERS
 ) -> Matrix:
     """Return a positive Hessian in the weights and the prior's level, for a `weighed` table."""
     size, curvature = len(model.u), table.counts * surprise(table.rows @ model.u, share)[2]
@@ -128,7 +130,7 @@ def information(
 
 
 def _with_best_weights(
-    table: Comparisons, prior: Prior, domain: AllowedCone, model: Composite, share: float
+    table: Comparisons, prior: WeightPrior, domain: AllowedCone, model: Composite, share: float
 ) -> Composite:
     rows, counts = table.rows, table.counts
 

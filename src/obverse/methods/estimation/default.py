@@ -14,9 +14,11 @@ def estimate(
     separator: Separator, refuted: MethodResult, is_tied: bool, within: float | None
 ) -> Steps[MethodResult]:
     """Return the weights that should predict best, given the last that the cuts tried."""
-    if not is_tied:
+    breaker = tie_breaker(separator, refuted.evidence) if is_tied else None
+    # Today's weights already say how far one feature outweighs the rest.
+    if not is_tied or (breaker is not None and separator.today is not None):
         estimation = yield from grown(separator, MixtureLoss, within, refuted.evidence)
-    elif (breaker := tie_breaker(separator, refuted.evidence)) is not None:
+    elif breaker is not None:
         estimation = breaker
     else:
         return refuted

@@ -60,6 +60,7 @@ class _TieBreaker(Estimation):
         self._first = first / np.linalg.norm(first)
         self._ties: tuple[RivalSets, RivalSets] | None = None
         super().__init__(separator, MixtureLoss)
+        self.today = None
 
     def limits(self) -> Matrix:
         return (limits := super().limits())[self._is_tie(limits)]

@@ -1,5 +1,7 @@
 """Alternating between a loss over the known rivals and solves that find more."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from obverse.core.arrays import Matrix, Vector
@@ -16,6 +18,7 @@ from obverse.methods.estimation.allowed_cone import AllowedCone
 from obverse.methods.estimation.likelihood import Likelihood
 from obverse.methods.estimation.losses import Loss, MixtureLoss
 from obverse.methods.estimation.perturbed import PerturbedLoss
+from obverse.methods.estimation.prior import posterior_mode, with_untested
 from obverse.methods.estimation.rival_sets import RivalSets, RivalTable
 from obverse.methods.estimation.schedule import SolveSchedule
 
@@ -41,6 +44,7 @@ class Estimation:
             space or separator.region.space,
         )
         self.loss = loss(self.space)
+        self.today = separator.today if space is None else None
         self.table = RivalTable(self.space, self.study)
         if (domain := AllowedCone.of(self.limits())) is None:
             raise InputError("The limits on the weights leave only 0, which explains nothing.")
@@ -74,7 +78,15 @@ class Estimation:
     def minimise(self, final: bool) -> Vector:
         if not len(self.sets.rows):
             return np.zeros(self.space.dimension)
-        return self.loss.minimise(self.sets, self.domain, final)
+        u, today = self.loss.minimise(self.sets, self.domain, final), self.today
+        if today is None:
+            return u
+        if (data := self.loss.data_term(self.sets)) is None:
+            return with_untested(today, self.space, self.sets.rows, u, self.domain)
+        u = posterior_mode(today, self.space, data, u, self.domain)
+        if self.loss.model is not None:
+            self.loss.model = replace(self.loss.model, u=u)
+        return u
 
     def grow(self) -> Steps[None]:
         """Find each case's close rivals, with as many solves as its kind of problem can afford."""
@@ -257,10 +269,11 @@ class Estimation:
         keeps the answer off 0, off ties, and off features that nothing changes.
         """
         u = self.domain.inside(self._step(u, spread))
-        if self.space.has_fixed and u[-1] < _LEAST_FIXED * np.linalg.norm(u):
-            u = self.domain.inside(u, _LEAST_FIXED)
+        least = _LEAST_FIXED * (self._length(u) / np.linalg.norm(u) if u.any() else 1.0)
+        if self.space.has_fixed and u[-1] < least * np.linalg.norm(u):
+            u = self.domain.inside(u, least)
         elif self.separator.region.rules.set_scale:
-            u = self.domain.inside(u, _LEAST_FIXED / 10)
+            u = self.domain.inside(u, least / 10)
         return u if u.any() else self.domain.inside(np.ones(len(u)))
 
     def _step(self, u: Vector, spread: float) -> Vector:
@@ -272,5 +285,12 @@ class Estimation:
             step = rng.standard_normal(len(rows)) @ rows
         faint = self.study.is_listed.all() and not isinstance(self.loss, MixtureLoss)
         share = spread or (_FAINT_JITTER if faint else _JITTER)
-        length = share * max(float(np.linalg.norm(u)), 1.0)
+        length = share * max(self._length(u), 1.0)
         return u + length * step / (np.linalg.norm(step) or 1.0)
+
+    def _length(self, u: Vector) -> float:
+        """A step in proportion to a huge penalty, which today's keep, would drown the others."""
+        if self.today is None:
+            return float(np.linalg.norm(u))
+        sizes = np.sort(np.abs(u))
+        return float(np.linalg.norm(sizes.clip(max=max(1.0, 3 * sizes[(len(u) - 1) // 2]))))

@@ -11,6 +11,7 @@ from obverse.core.arrays import Vector
 from obverse.engine.space import Space
 from obverse.methods.estimation.allowed_cone import AllowedCone
 from obverse.methods.estimation.likelihood import FIRST_SHARE, Likelihood, LogitModel
+from obverse.methods.estimation.prior import DataTerm
 from obverse.methods.estimation.rival_sets import RivalSets
 
 # Tolerances are in standard errors.
@@ -34,6 +35,10 @@ class Loss(ABC):
     @abstractmethod
     def minimise(self, sets: RivalSets, domain: AllowedCone, final: bool) -> Vector:
         """Return the point of least loss: roughly, unless it is `final`."""
+
+    def data_term(self, sets: RivalSets) -> DataTerm | None:
+        """After `minimise`, return the loss without its prior, if today's may take that place."""
+        return None
 
 
 class MixtureLoss(Loss):
@@ -61,6 +66,18 @@ class MixtureLoss(Loss):
         if final:
             self.model = Likelihood(sets, self.model).maximise(domain, _FINE)
         return self.model.u
+
+    def data_term(self, sets: RivalSets) -> DataTerm:
+        assert self.model is not None
+        sets, model = sets.sample(_CHOICE_ROWS), replace(self.model, prior=0.0)
+        likelihood = Likelihood(sets, model)
+        share = likelihood.point[len(model.u) :]
+
+        def loss(u: Vector) -> tuple[float, Vector]:
+            value, gradient = likelihood(np.append(u, share))
+            return value, gradient[: len(u)]
+
+        return DataTerm(loss, lambda u: Likelihood(sets, replace(model, u=u)).information())
 
 
 class LogitLoss(Loss):

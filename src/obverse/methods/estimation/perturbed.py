@@ -13,6 +13,7 @@ from obverse.core.arrays import Matrix, Vector
 from obverse.engine.space import Space
 from obverse.methods.estimation.allowed_cone import AllowedCone
 from obverse.methods.estimation.losses import Loss
+from obverse.methods.estimation.prior import DataTerm
 from obverse.methods.estimation.rival_sets import RivalSets
 
 _DRAWS, _MOST_ROWS = 64, 30_000
@@ -43,6 +44,12 @@ class PerturbedLoss(Loss):
         # Weights lost in the noise have no direction worth the name, but the limits have one.
         return self.u + max(0.0, 1 - float(np.linalg.norm(self.u))) * domain.centre
 
+    def data_term(self, sets: RivalSets) -> DataTerm:
+        sets = sets.sample(_MOST_ROWS)
+        shifts = self._noise @ sets.rows.T
+        trust = _trust(self._gaps(sets, shifts, self.u)[0])
+        return self._term(sets, shifts, sets.case_weights * trust / _PRIOR)
+
     def outlier_chances(self, sets: RivalSets) -> Vector:
         """Return by how much each case is discounted, for having a far wider gap than most."""
         parts = np.array_split(self._noise, 1 + len(sets.rows) // _MOST_ROWS)
@@ -52,19 +59,30 @@ class PerturbedLoss(Loss):
     def _descend(
         self, sets: RivalSets, shifts: Matrix, weights: Vector, domain: AllowedCone
     ) -> Vector:
-        by_row, size = sets.each_row(weights), len(self.u)
-        # The loss is in units of the rows, and the prior in those of a likelihood.
+        data, size = self._term(sets, shifts, weights), len(self.u)
+
+        def loss(u: Vector) -> tuple[float, Vector]:
+            value, gradient = data.loss(u)
+            spread = 1 + u @ u / size
+            return float(value + _PRIOR * size / 2 * np.log(spread)), _PRIOR * u / spread + gradient
+
+        hessian = data.information(self.u) + np.eye(size) / 10
+        return domain.minimise(loss, self.u, hessian, _TOLERANCE)
+
+    def _term(self, sets: RivalSets, shifts: Matrix, weights: Vector) -> DataTerm:
+        by_row = sets.each_row(weights)
+        # The loss is in units of the rows, and a prior in those of a likelihood.
         unit = float(np.median(sets.lengths)) or 1.0
 
         def loss(u: Vector) -> tuple[float, Vector]:
             gaps, wins = self._gaps(sets, shifts, u)
-            spread = 1 + u @ u / size
-            value = weights @ gaps / unit + _PRIOR * size / 2 * np.log(spread)
-            return float(value), _PRIOR * u / spread - (by_row * wins) @ sets.rows / unit
+            return float(weights @ gaps / unit), -((by_row * wins) @ sets.rows / unit)
 
-        wins = by_row * self._gaps(sets, shifts, self.u)[1] / sets.lengths.clip(1e-300)
-        hessian = sets.rows.T * wins @ sets.rows / unit / 2 + np.eye(size) / 10
-        return domain.minimise(loss, self.u, hessian, _TOLERANCE)
+        def information(u: Vector) -> Matrix:
+            wins = by_row * self._gaps(sets, shifts, u)[1] / sets.lengths.clip(1e-300)
+            return sets.rows.T * wins @ sets.rows / unit / 2
+
+        return DataTerm(loss, information)
 
     def _gaps(self, sets: RivalSets, shifts: Matrix, u: Vector) -> tuple[Vector, Vector]:
         """Return each case's mean gap, and the share of the draws in which each rival is best."""

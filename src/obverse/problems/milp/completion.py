@@ -15,6 +15,7 @@ from obverse.core.tolerances import FEASIBILITY, VERTEX_ERROR
 from obverse.problems.milp.points import MilpPlan
 from obverse.problems.milp.solve import solve_from_nothing
 from obverse.problems.milp.terms import Terms
+from obverse.solvers.bounds import lone_rows_as_bounds
 from obverse.solvers.model import Constraints
 
 # The pull towards 0 on variables that the model's objective ignores, beside its least cost.
@@ -52,20 +53,14 @@ class Completions:
     def __init__(self, model: Constraints, x: Vector, unknown: Mask) -> None:
         self._x, self._unknown = x, unknown
         A, used = model.A[:, unknown], model.A @ np.where(unknown, 0, x)
-        row_lower, row_upper = model.row_lower - used, model.row_upper - used
-        lower, upper, integer = model.lower[unknown], model.upper[unknown], model.integer[unknown]
-        terms = np.diff(A.indptr)
-        entries = A.indptr[:-1][terms == 1]
-        ends = np.array([row_lower, row_upper])[:, terms == 1] / A.data[entries]
-        np.maximum.at(lower, A.indices[entries], ends.min(axis=0))
-        np.minimum.at(upper, A.indices[entries], ends.max(axis=0))
-        lower = np.where(integer, np.ceil(lower - FEASIBILITY), lower)
-        upper = np.where(integer, np.floor(upper + FEASIBILITY), upper)
+        limits = model.row_lower - used, model.row_upper - used
+        box = model.lower[unknown], model.upper[unknown], model.integer[unknown]
+        rest = lone_rows_as_bounds(Constraints(A, *limits, *box))
+        lower, upper = rest.lower, rest.upper
         self._is_empty = (lower - upper > VERTEX_ERROR * (1 + np.abs(lower))).any()
-        joint = np.flatnonzero(terms > 1)
-        self._rest = Constraints(
-            A[joint], row_lower[joint], row_upper[joint], np.minimum(lower, upper), upper, integer
-        )
+        joint = np.flatnonzero(np.diff(A.indptr) > 1)
+        limits = rest.row_lower[joint], rest.row_upper[joint]
+        self._rest = Constraints(A[joint], *limits, np.minimum(lower, upper), upper, rest.integer)
 
     def best(self, costs: Vector) -> Vector | None:
         """Return the cheapest, or None if there is none or the cost can fall without end."""

@@ -9,7 +9,15 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array, eye_array, issparse
 
-from obverse.core.arrays import Vector, as_names, as_numbers, as_vector, by_name, share_apart
+from obverse.core.arrays import (
+    Matrix,
+    Vector,
+    as_names,
+    as_numbers,
+    as_vector,
+    by_name,
+    share_apart,
+)
 from obverse.core.budget import Budget
 from obverse.core.challenge import Challenger
 from obverse.core.errors import InputError
@@ -202,6 +210,10 @@ class BaseMilp(Problem):
     def _in_own_names(self, values: Mapping[Any, Any]) -> Mapping[Any, Any]:
         return values
 
+    def own_objective(self) -> Vector | None:
+        """Return each variable's coefficient in the objective that came with the model, if any."""
+        return None
+
     def _own_costs(self) -> Vector:
         """Return the costs, to be minimised, of an objective that came with the model."""
         return np.zeros(len(self.lower))
@@ -242,6 +254,11 @@ class BaseMilp(Problem):
         objective = ScaledObjective(self.terms, cost, USUAL_PRECISION)
         is_slight = abs(change @ cost) <= 2 * USUAL_PRECISION * objective.unit
         return bool(is_slight and (np.abs(change) <= SAME_FEATURES * self.terms.typical).all())
+
+    def small_changes(self, plan: Plan) -> Matrix:
+        from obverse.problems.milp.moves.local import LocalMoves
+
+        return LocalMoves(self.terms, plan.decision, 0).listed().change
 
     def marginal_row(self, plan: Plan) -> int:
         return marginal_row(self.constraints, plan.decision)

@@ -12,6 +12,8 @@ from obverse.problems.milp.moves import search
 from obverse.problems.milp.moves.helpers import Helpers, find_helpers
 from obverse.problems.milp.moves.state import Lists, State, completed, new_state
 from obverse.problems.milp.terms import Terms
+from obverse.solvers.bounds import lone_rows_as_bounds
+from obverse.solvers.model import Constraints
 
 # With more continuous variables that are no helpers, for each integer one, an LP completes a move.
 _STRAY_SHARE = 0.1
@@ -41,7 +43,7 @@ class LocalMoves:
     """
 
     def __init__(self, terms: Terms, x: Vector, seed: int) -> None:
-        self.terms, self.model, self._seed = terms, terms.model.containing(x), seed
+        self.terms, self.model, self._seed = terms, _plain(terms.model.containing(x), x), seed
         whole, is_free = self.model.integer, self.model.lower < self.model.upper
         self._take(x, is_free)
         choices = is_free & (self.state.rank < 0)
@@ -81,7 +83,7 @@ class LocalMoves:
             eligible = eligible & ~wrong
         self.state = self.state._replace(x=self.base.copy(), activity=model.A @ self.base)
 
-    def _linked(self, pattern: csr_array) -> search.Links:
+    def _linked(self, pattern: csr_array) -> search.SharedRows:
         n = pattern.shape[1]
         rows = csr_array(pattern @ diags_array(1.0 * np.isin(np.arange(n), self.variables)))
         rows.eliminate_zeros()
@@ -90,11 +92,11 @@ class LocalMoves:
         seed = np.random.SeedSequence(self._seed).generate_state(1, np.uint64)
         room = (np.zeros(size, np.intp) for size in (4, rows.shape[0], n, n, 1))
         lists = Lists.of(rows), Lists.of(csc_array(rows))
-        return search.Links(self.variables, *lists, is_mixed, self._families(), seed, *room)
+        return search.SharedRows(self.variables, *lists, is_mixed, self._families(), seed, *room)
 
     def _families(self) -> Indices:
         """Tell rows apart by their sense, their rough length and the features of their helpers."""
-        model, features = self.terms.model, self.terms.matrix
+        model, features = self.model, self.terms.matrix
         first = np.zeros(len(self.base))
         np.maximum.at(first, features.indices, 1 + self.terms.entry_features)
         charged = np.bincount(
@@ -112,7 +114,7 @@ class LocalMoves:
         on = len(self.in_use)
         swaps = min(_SWAPS_EACH * size, on * min(_SWAPS_FROM_EACH, 2 * on))
         most = 2 * len(self.variables) + changes + swaps + 1
-        table = search.Table(
+        table = search.MoveTable(
             np.empty((most, d)),
             np.empty(most),
             np.random.default_rng(0).uniform(1, 2, d)
@@ -168,6 +170,15 @@ class LocalMoves:
             if change < least:
                 best, least = state.x.copy(), change
         return best
+
+
+def _plain(model: Constraints, x: Vector) -> Constraints:
+    """A cap that is written as a row would keep a slack from being a helper."""
+    model = lone_rows_as_bounds(model)
+    A = model.A.copy()
+    A.data[(np.isinf(model.row_lower) & np.isinf(model.row_upper))[model.entry_rows]] = 0.0
+    A.eliminate_zeros()
+    return replace(model, A=A, lower=np.minimum(model.lower, x), upper=np.maximum(model.upper, x))
 
 
 def _loose_families(features: csr_array, moved: Mask, active: Mask, helpers: Helpers) -> Mask:

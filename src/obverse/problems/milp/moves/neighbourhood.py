@@ -208,7 +208,7 @@ def _what_helpers_show(local: LocalMoves) -> tuple[Vector, Matrix]:
     A slack that nothing depends on could be raised at will, alone or with its opposite in an
     equation. No plan does so, and so that cannot lower the cost.
     """
-    terms, model, helpers = local.terms, local.terms.model, local.helpers
+    terms, model, helpers = local.terms, local.model, local.helpers
     features, columns, rows = terms.matrix, model.A.indices, model.entry_rows
     alone = ((np.bincount(columns, minlength=len(local.base)) == 1) & ~model.integer)[columns]
     # Slacks of the rows that hold flows are not among the helpers, as the LP sets them.
@@ -220,7 +220,7 @@ def _what_helpers_show(local: LocalMoves) -> tuple[Vector, Matrix]:
     size = features.shape[0]
     mean = np.bincount(terms.entry_features, pushes, size) / np.diff(features.indptr).clip(1)
     is_last = (leans != 0) & (np.bincount(columns, ~owned, len(leans)) == 0)
-    in_equation = owned & (model.row_lower == model.row_upper)[rows]
+    in_equation = owned & (terms.model.row_lower == terms.model.row_upper)[rows]
     paired = in_equation & is_last[columns] & (np.bincount(rows, in_equation)[rows] == 2)
     paired &= np.bincount(rows, paired * np.sign(model.A.data))[rows] == 0
     pairs = csr_array(

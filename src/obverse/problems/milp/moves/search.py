@@ -17,7 +17,7 @@ from obverse.runtime.compiled import lean_kernel, lean_part
 _TRIES = 1000
 
 
-class Links(NamedTuple):
+class SharedRows(NamedTuple):
     """Which `variables` can move, and the rows that they share. The rest is room to work in."""
 
     variables: Indices
@@ -33,7 +33,7 @@ class Links(NamedTuple):
     stamp: Indices
 
 
-class Table(NamedTuple):
+class MoveTable(NamedTuple):
     """The distinct changes in features, found by hashing, and each move with its place there."""
 
     change: Matrix
@@ -48,19 +48,19 @@ class Table(NamedTuple):
 
 
 @lean_part
-def _random(g: Links) -> float:
+def _random(g: SharedRows) -> float:
     g.seed[0] = g.seed[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return float(g.seed[0] >> np.uint64(11)) / 2.0**53
 
 
 @lean_part
-def _any_of(g: Links, lists: Lists, line: int) -> int:
+def _any_of(g: SharedRows, lists: Lists, line: int) -> int:
     first, end = lists.starts[line], lists.starts[line + 1]
     return lists.places[first + int(_random(g) * (end - first))] if end > first else -1
 
 
 @lean_part
-def _long_row(g: Links, j: int, unless: int) -> int:
+def _long_row(g: SharedRows, j: int, unless: int) -> int:
     """Return the longer of two random rows of a variable, among those not marked `unless`."""
     best, longest, drawn = -1, 0, 0
     for _ in range(12):
@@ -73,7 +73,7 @@ def _long_row(g: Links, j: int, unless: int) -> int:
 
 
 @lean_part
-def _mark_rows(g: Links, j: int) -> int:
+def _mark_rows(g: SharedRows, j: int) -> int:
     g.stamp[0] += 1
     for k in range(g.columns.starts[j], g.columns.starts[j + 1]):
         g.row_marks[g.columns.places[k]] = g.stamp[0]
@@ -81,7 +81,7 @@ def _mark_rows(g: Links, j: int) -> int:
 
 
 @lean_part
-def _draw_change(s: State, g: Links) -> bool:
+def _draw_change(s: State, g: SharedRows) -> bool:
     """Lower a random variable, and raise another of one of its rows."""
     for _ in range(_TRIES):
         a = g.variables[int(_random(g) * len(g.variables))]
@@ -94,7 +94,7 @@ def _draw_change(s: State, g: Links) -> bool:
 
 
 @lean_part
-def _draw_swap(s: State, g: Links) -> bool:
+def _draw_swap(s: State, g: SharedRows) -> bool:
     """Make room for a random change by lowering a third variable, and fill in with a fourth."""
     if not _draw_change(s, g):
         return False
@@ -128,7 +128,7 @@ def _draw_swap(s: State, g: Links) -> bool:
 
 
 @lean_part
-def _begin(s: State, g: Links) -> None:
+def _begin(s: State, g: SharedRows) -> None:
     for code in g.move:
         if code:
             j = abs(code) - 1
@@ -136,7 +136,7 @@ def _begin(s: State, g: Links) -> None:
 
 
 @lean_part
-def _record(s: State, g: Links, t: Table) -> None:
+def _record(s: State, g: SharedRows, t: MoveTable) -> None:
     """Try the move, and enter it in the table if it is feasible and changes some feature."""
     row, key, differs = t.filled[0], 0.0, False
     if t.filled[1] == len(t.moves):
@@ -182,7 +182,7 @@ def _can_move(s: State, j: int, way: int) -> bool:
 
 
 @lean_kernel
-def list_moves(s: State, g: Links, t: Table, partners: int, swaps: int) -> None:
+def list_moves(s: State, g: SharedRows, t: MoveTable, partners: int, swaps: int) -> None:
     """Try every flip, every change up to some `partners` in each row, and some random `swaps`."""
     for a in g.variables:
         for way in range(-1, 2, 2):
@@ -211,7 +211,7 @@ def list_moves(s: State, g: Links, t: Table, partners: int, swaps: int) -> None:
 
 
 @lean_kernel
-def anneal(s: State, g: Links, column_costs: Vector, steps: int, temperature: float) -> float:
+def anneal(s: State, g: SharedRows, column_costs: Vector, steps: int, temperature: float) -> float:
     """Take random moves by Metropolis's rule, and return the change in cost."""
     total = 0.0
     for _ in range(steps):
