@@ -16,6 +16,7 @@ SUITES = (
     "commands",
     "graver",
     "noisy",
+    "intervals",
     "trips",
     "rosters",
     "dispatch",

@@ -46,16 +46,18 @@ def accuracy(fit: ov.Fit, unseen: list[ov.Observation]) -> float:
 
 def run(options: Options) -> list[Target]:
     header("Data", "Family", *METHODS, "auto, as a black box", "Fit (ms)")
-    means = []
+    means, boxed = [], []
     for noise in NOISES:
         for family in FAMILIES:
             seeds = range(options.seeds[0], options.seeds[0] + 4 * len(options.seeds))
             scores = np.mean([_measure(*study(family, noise, seed)) for seed in seeds], axis=0)
             row(noise, family, *scores)
             means.append(scores[0])
+            boxed.append(scores[len(METHODS)])
     return [
         Target("Noisy decisions predicted exactly, mean", np.mean(means), 0.88, True),
         Target("Noisy decisions predicted exactly, least", min(means), 0.75, True),
+        Target("The same through a black box, mean", np.mean(boxed), 0.9, True),
         *_milps(options),
     ]
 

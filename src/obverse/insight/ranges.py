@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from obverse.core.arrays import Matrix
 from obverse.core.errors import InputError, place_of
 from obverse.core.settings import Settings
 from obverse.insight.analysis import Analysis, sample
@@ -34,8 +35,8 @@ def ranges(analysis: Analysis, settings: Settings) -> Intervals:
     frame, names = Frame(analysis.record), analysis.record.feature_names
     groups: list[list[int]] = []
     if analysis.record.verdict == "inconsistent":
-        ends = np.quantile(sample(analysis, _INTERVAL_SAMPLES, settings), _INTERVAL, axis=0).T
-        kind = _kind_of_interval(analysis, settings)
+        draws, kind = _draws(analysis, settings)
+        ends = _interval(draws).T
     else:
         with reopened(analysis.record, analysis.cases(), settings) as separator:
             search = Ends(Consistent(frame, separator), settings.budget.deadline)
@@ -68,12 +69,11 @@ def trade_off(
     if analysis.record.allowed.fixed.get(other) == 0:
         raise InputError(f"The weight of '{other}' is fixed at 0, so nothing can be priced in it.")
     if analysis.record.verdict == "inconsistent":
-        samples = sample(analysis, _INTERVAL_SAMPLES, settings)
-        low, high = np.quantile(samples[:, bottom], _INTERVAL)
+        draws, kind = _draws(analysis, settings)
+        low, high = _interval(draws)[:, bottom]
         ends = [-math.inf, math.inf]
         if low * high > 0:
-            ends = np.quantile(samples[:, top] / samples[:, bottom], _INTERVAL).tolist()
-        kind = _kind_of_interval(analysis, settings)
+            ends = _interval([part[:, top] / part[:, bottom] for part in draws]).tolist()
     else:
         with reopened(analysis.record, analysis.cases(), settings) as separator:
             search = Ends(Consistent(frame, separator), settings.budget.deadline)
@@ -82,7 +82,17 @@ def trade_off(
     return min(ends, default=-math.inf) + 0.0, max(ends, default=math.inf) + 0.0, kind
 
 
-def _kind_of_interval(analysis: Analysis, settings: Settings) -> RangeKind:
-    source = analysis.plausible(settings).source
+def _draws(analysis: Analysis, settings: Settings) -> tuple[list[Matrix], RangeKind]:
+    """Return the samples, the bootstrap's fits and the estimate: an interval must hold each."""
+    plausible = analysis.plausible(settings)
+    source = plausible.source
     assert isinstance(source, Posterior)
-    return source.kind
+    draws = [sample(analysis, _INTERVAL_SAMPLES, settings), analysis.record.theta[None]]
+    if len(refits := source.refits()):
+        draws.append(plausible.frame.weights(refits))
+    return draws, source.kind
+
+
+def _interval(draws: list[Matrix]) -> Matrix:
+    lows, highs = zip(*(np.quantile(part, _INTERVAL, axis=0) for part in draws), strict=True)
+    return np.array([np.min(lows, axis=0), np.max(highs, axis=0)])

@@ -10,20 +10,20 @@ from obverse.core.errors import InputError
 from obverse.core.record import Estimate
 from obverse.core.rivals import Rivals
 from obverse.engine.evidence import Evidence, MethodResult, Steps
+from obverse.engine.nearest import Nearest
 from obverse.engine.separator import MOST_POOLED, Separator
 from obverse.engine.space import Space
 from obverse.engine.ties import find_ties
 from obverse.engine.verdict import known_rivals
 from obverse.methods.estimation.allowed_cone import AllowedCone
 from obverse.methods.estimation.likelihood import Likelihood
-from obverse.methods.estimation.losses import Loss, MixtureLoss
-from obverse.methods.estimation.perturbed import PerturbedLoss
+from obverse.methods.estimation.losses import Loss, MixtureLoss, without_prior
+from obverse.methods.estimation.perturbed import FEW_UNBEATEN, PerturbedLoss, beaten
 from obverse.methods.estimation.prior import posterior_mode, with_untested
+from obverse.methods.estimation.probit import ProbitLikelihood, better_probit
 from obverse.methods.estimation.rival_sets import RivalSets, RivalTable
 from obverse.methods.estimation.schedule import SolveSchedule
 
-# With a smaller share of cases unbeaten than this, the default turns to the perturbed loss.
-_FEW_UNBEATEN = 0.35
 # The cases of a noisy pass are solved in this many blocks, each under its own noise.
 _BLOCKS = 32
 # Rounds end early once the table has this many numbers.
@@ -55,6 +55,8 @@ class Estimation:
             )
         self.domain = domain
         self._least_curvature = 0.0
+        # It takes the place of the default's logit, where it fits better.
+        self._probit: ProbitLikelihood | None = None
         # The point that `settle` last solved under.
         self.u = np.zeros(self.space.dimension)
 
@@ -78,13 +80,23 @@ class Estimation:
     def minimise(self, final: bool) -> Vector:
         if not len(self.sets.rows):
             return np.zeros(self.space.dimension)
-        u, today = self.loss.minimise(self.sets, self.domain, final), self.today
-        if today is None:
-            return u
-        if (data := self.loss.data_term(self.sets)) is None:
+        u, self._probit = self.loss.minimise(self.sets, self.domain, final), None
+        if final and isinstance(self.loss, MixtureLoss) and not self.study.is_listed.all():
+            assert self.loss.model is not None
+            self._probit = better_probit(self.sets, self.loss.model, self.domain)
+        if self._probit is not None:
+            u = self._probit.model.u
+        return u if self.today is None else self._with_prior(self.today, u)
+
+    def _with_prior(self, today: Nearest, u: Vector) -> Vector:
+        probit = self._probit
+        data = self.loss.data_term(self.sets) if probit is None else without_prior(probit)
+        if data is None:
             return with_untested(today, self.space, self.sets.rows, u, self.domain)
         u = posterior_mode(today, self.space, data, u, self.domain)
-        if self.loss.model is not None:
+        if probit is not None:
+            self._probit = ProbitLikelihood(probit.sets, replace(probit.model, u=u))
+        elif self.loss.model is not None:
             self.loss.model = replace(self.loss.model, u=u)
         return u
 
@@ -106,7 +118,8 @@ class Estimation:
                 return (yield from self._grow_under_noise(schedule))
             yield MethodResult(self.separator.begin(self.cost(self.beside(u, 0))))
             for spread in spreads:
-                self.explore(self._probe(u, spread, solvable))
+                blocks = schedule.blocks if spread else 1
+                self.explore(*(self._probe(u, spread, solvable) for _ in range(blocks)))
             if self.sets.rows.size > _MOST_CELLS:
                 break
 
@@ -145,8 +158,7 @@ class Estimation:
         sets = self.sets
         if not isinstance(self.loss, MixtureLoss) or not len(sets.rows):
             return False
-        beaten = np.minimum.reduceat(sets.rows @ u, sets.starts) < 0
-        return bool(beaten.mean() > 1 - _FEW_UNBEATEN)
+        return bool(beaten(sets, u).mean() > 1 - FEW_UNBEATEN)
 
     def _grow_under_noise(self, schedule: SolveSchedule) -> Steps[None]:
         self.loss = PerturbedLoss(self.space)
@@ -218,13 +230,14 @@ class Estimation:
             share = float(np.average(outliers, weights=self.study.case_weights))
             estimate = Estimate(self.loss.name, outlier_share=share, sharpness=length)
         elif model is not None and len(sets.rows):
-            likelihood = Likelihood(sets, model)
+            likelihood = self._probit or Likelihood(sets, model)
+            sets, model = likelihood.sets, likelihood.model
             by_case, chances = likelihood.by_case(model)
             if model.share:
                 outliers = np.full(len(self.study), model.share)
                 outliers[sets.cases] = chances
             estimate = Estimate(
-                self.loss.name,
+                (self._probit or self.loss).name,
                 log_likelihood=float(sets.case_weights @ by_case),
                 outlier_share=model.share or None,
                 sharpness=length,

@@ -69,15 +69,25 @@ class MixtureLoss(Loss):
 
     def data_term(self, sets: RivalSets) -> DataTerm:
         assert self.model is not None
-        sets, model = sets.sample(_CHOICE_ROWS), replace(self.model, prior=0.0)
-        likelihood = Likelihood(sets, model)
-        share = likelihood.point[len(model.u) :]
+        return without_prior(Likelihood(sets, self.model))
 
-        def loss(u: Vector) -> tuple[float, Vector]:
-            value, gradient = likelihood(np.append(u, share))
-            return value, gradient[: len(u)]
+    @property
+    def models(self) -> list[LogitModel]:
+        """The last fit under each kind of noise."""
+        return self._models
 
-        return DataTerm(loss, lambda u: Likelihood(sets, replace(model, u=u)).information())
+
+def without_prior(fitted: Likelihood) -> DataTerm:
+    """Return the likelihood as a function of the weights alone."""
+    kind, sets = type(fitted), fitted.sets.sample(_CHOICE_ROWS)
+    likelihood = kind(sets, model := replace(fitted.model, prior=0.0))
+    share = likelihood.point[len(model.u) :]
+
+    def loss(u: Vector) -> tuple[float, Vector]:
+        value, gradient = likelihood(np.append(u, share))
+        return value, gradient[: len(u)]
+
+    return DataTerm(loss, lambda u: kind(sets, replace(model, u=u)).information())
 
 
 class LogitLoss(Loss):

@@ -9,14 +9,17 @@ noise is beside them.
 
 import numpy as np
 
-from obverse.core.arrays import Matrix, Vector
+from obverse.core.arrays import Mask, Matrix, Vector
 from obverse.engine.space import Space
 from obverse.methods.estimation.allowed_cone import AllowedCone
 from obverse.methods.estimation.losses import Loss
 from obverse.methods.estimation.prior import DataTerm
 from obverse.methods.estimation.rival_sets import RivalSets
 
-_DRAWS, _MOST_ROWS = 64, 30_000
+# With a smaller share of cases unbeaten than this, the default turns to this loss.
+FEW_UNBEATEN = 0.35
+MOST_ROWS = 30_000
+_DRAWS = 64
 # A case counts less once its gap is this many times the median.
 _REACH = 2.5
 _PRIOR, _TOLERANCE = 0.3, 0.03
@@ -36,7 +39,7 @@ class PerturbedLoss(Loss):
         self.u = np.zeros(size)
 
     def minimise(self, sets: RivalSets, domain: AllowedCone, final: bool) -> Vector:
-        sets = sets.sample(_MOST_ROWS)
+        sets = sets.sample(MOST_ROWS)
         shifts = self._noise @ sets.rows.T
         for _ in range(3 if final else 1):
             gaps = self._gaps(sets, shifts, self.u)[0]
@@ -45,14 +48,14 @@ class PerturbedLoss(Loss):
         return self.u + max(0.0, 1 - float(np.linalg.norm(self.u))) * domain.centre
 
     def data_term(self, sets: RivalSets) -> DataTerm:
-        sets = sets.sample(_MOST_ROWS)
+        sets = sets.sample(MOST_ROWS)
         shifts = self._noise @ sets.rows.T
         trust = _trust(self._gaps(sets, shifts, self.u)[0])
         return self._term(sets, shifts, sets.case_weights * trust / _PRIOR)
 
     def outlier_chances(self, sets: RivalSets) -> Vector:
         """Return by how much each case is discounted, for having a far wider gap than most."""
-        parts = np.array_split(self._noise, 1 + len(sets.rows) // _MOST_ROWS)
+        parts = np.array_split(self._noise, 1 + len(sets.rows) // MOST_ROWS)
         gaps = (len(z) * self._gaps(sets, z @ sets.rows.T, self.u)[0] for z in parts if len(z))
         return 1 - _trust(sum(gaps, np.zeros(len(sets.cases))))
 
@@ -90,6 +93,10 @@ class PerturbedLoss(Loss):
         least = np.minimum.reduceat(losing, sets.starts, axis=1)
         best = (losing == np.repeat(least, sets.counts, axis=1)) & (losing < 0)
         return -least.clip(None, 0).mean(axis=0), best.mean(axis=0)
+
+
+def beaten(sets: RivalSets, u: Vector) -> Mask:
+    return np.minimum.reduceat(sets.rows @ u, sets.starts) < 0
 
 
 def _trust(gaps: Vector) -> Vector:

@@ -54,8 +54,8 @@ class Completions:
         self._x, self._unknown = x, unknown
         A, used = model.A[:, unknown], model.A @ np.where(unknown, 0, x)
         limits = model.row_lower - used, model.row_upper - used
-        box = model.lower[unknown], model.upper[unknown], model.integer[unknown]
-        rest = lone_rows_as_bounds(Constraints(A, *limits, *box))
+        box = model.lower[unknown], model.upper[unknown]
+        rest = lone_rows_as_bounds(Constraints(A, *limits, *box, model.integer[unknown]))
         lower, upper = rest.lower, rest.upper
         self._is_empty = (lower - upper > VERTEX_ERROR * (1 + np.abs(lower))).any()
         joint = np.flatnonzero(np.diff(A.indptr) > 1)
