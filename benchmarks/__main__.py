@@ -15,6 +15,7 @@ SUITES = (
     "workers",
     "commands",
     "graver",
+    "big_plans",
     "noisy",
     "intervals",
     "trips",

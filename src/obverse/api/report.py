@@ -70,7 +70,7 @@ def report(
 
 def _parts(fit: Fit) -> dict[str, Callable[[Content, Fit, float], None]]:
     if fit.verdict == "stopped":
-        return {"ranges": _add_ranges}
+        return {"ranges": _add_ranges} | ({"samples": _add_samples} if fit.findings else {})
     last = (
         {"whole numbers": _add_integers} if fit.verdict == "exact" else {"conflict": _add_conflict}
     )
@@ -79,7 +79,7 @@ def _parts(fit: Fit) -> dict[str, Callable[[Content, Fit, float], None]]:
 
 def _add_ranges(content: Content, fit: Fit, seconds: float) -> None:
     require_verdict(fit.record)
-    if fit.verdict != "inconsistent":
+    if not fit.record.is_estimate:
         _require_study(fit)
     content.ranges = ranges = fit.ranges(seconds)
     content.reference = ranges.reference

@@ -324,7 +324,7 @@ class Fit(Facts):
 
         first = Plan(prediction.decision, prediction.features)
         found = plausible_decisions(self._analysis, problem, first, budget)
-        tested = self.observations is not None or self.verdict == "inconsistent"
+        tested = self.observations is not None or self.record.is_estimate
         return Confidence.of(found, problem, tested)
 
     def _budget(self, time_limit: float | None = None, solve_limit: float | None = None) -> Budget:

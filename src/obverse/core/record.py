@@ -184,6 +184,16 @@ class FitRecord:
     trace: Indices = field(default_factory=lambda: np.empty((0, 3), np.intp))
 
     @property
+    def findings(self) -> Findings | None:
+        """Return those of a fit to big plans that closed no model, or else None."""
+        return None if self.estimate is None else self.estimate.findings
+
+    @property
+    def is_estimate(self) -> bool:
+        """Return whether the weights' uncertainty is a matter of intervals, and not of proof."""
+        return self.verdict == "inconsistent" or self.findings is not None
+
+    @property
     def scales(self) -> Vector:
         """Return `sizes`, or ones for a fit that has none."""
         return np.ones(len(self.theta)) if self.sizes is None else self.sizes

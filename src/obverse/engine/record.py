@@ -9,7 +9,7 @@ import numpy as np
 from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.batch import Batch
 from obverse.core.problem import columns_of
-from obverse.core.record import Cases, FitRecord, Verdict
+from obverse.core.record import Cases, Estimate, FitRecord, Verdict
 from obverse.engine.evidence import MethodResult, Stop
 from obverse.engine.nearest import Nearest
 from obverse.engine.region import Region
@@ -97,7 +97,9 @@ def _scale(region: Region, result: MethodResult, verdict: Verdict) -> tuple[int 
     elif result.today is not None:
         wanted = _to_todays_scale(result, result.today)
     else:
-        anchor = _anchor(region, cost, verdict in ("exact", "tied"))
+        anchor = _best_known(cost, estimate)
+        if anchor is None:
+            anchor = _anchor(region, cost, verdict in ("exact", "tied"))
         wanted = 1 / abs(cost[anchor])
     scale = region.rules.scale_for(region.space.sign * cost, wanted) or wanted
     return anchor if scale == wanted else None, float(scale)
@@ -161,3 +163,14 @@ def _anchor(region: Region, cost: Vector, consistent: bool) -> int:
         for feature in filter(region.settled_signs(cost), candidates):
             return feature
     return int(np.argmax(influence if influence.any() else np.abs(cost) * region.space.sizes))
+
+
+def _best_known(cost: Vector, estimate: Estimate | None) -> int | None:
+    """Return the feature against which a composite likelihood knows the other weights best."""
+    if estimate is None or estimate.spread is None or not len(estimate.spread):
+        return None
+    from scipy.spatial.distance import cdist
+
+    used = np.flatnonzero(cost)
+    shares = (estimate.spread[:, used] / cost[used]).T
+    return int(used[np.median(cdist(shares, shares), axis=1).argmin()])

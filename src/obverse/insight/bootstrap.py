@@ -117,7 +117,7 @@ class Bootstrap:
     @cached_property
     def _beaten(self) -> Vector:
         assert self._logit.model is not None
-        return 1.0 * perturbed.beaten(self.sets, self._logit.model.u)
+        return perturbed.beaten(self.sets, self._logit.model.u).astype(float)
 
     @cached_property
     def _likelihoods(self) -> dict[Kind, Likelihood]:

@@ -15,7 +15,7 @@ from obverse.engine.certificate import cancelling
 from obverse.engine.evidence import MethodResult, Steps
 from obverse.engine.run import run_fit
 from obverse.engine.separator import Separator
-from obverse.methods.cutting_planes import decide
+from obverse.methods.cutting_planes import big_plans, decide, refuted_at_once
 
 
 def find_conflict(
@@ -68,7 +68,11 @@ class _Trials:
             nonlocal blamed
             region = separator.region
             region.add(replace(known, case=np.searchsorted(cases, known.case)))
-            result, _ = yield from decide(separator)
+            big = big_plans(separator, None)
+            if big is not None and big.refutes():
+                result = refuted_at_once(separator)
+            else:
+                result, _ = yield from decide(separator)
             if result.refutation is not None:
                 rivals = region.pool.rivals
                 places = np.unique(rivals.case[cancelling(region, rivals)[1][: len(rivals)] > 0])

@@ -60,7 +60,7 @@ def require_verdict(record: FitRecord) -> None:
             "This fit's weights were edited, so it cannot say what the data determine. "
             "Fit again, with fixed= or --fix for the weights that you want."
         )
-    if record.verdict == "stopped":
+    if record.verdict == "stopped" and not record.is_estimate:
         advice = record.cause or "Finish it first, with start= or --resume."
         raise InputError(
             "This fit stopped before it had a verdict, so it cannot say what the data "

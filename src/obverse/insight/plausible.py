@@ -18,6 +18,7 @@ from obverse.engine.separator import Separator
 from obverse.insight.consistent import Consistent
 from obverse.insight.frame import Frame
 from obverse.insight.posterior import Posterior
+from obverse.insight.sandwich import Sandwich
 from obverse.insight.uniform import Walk, are_consistent, refined
 
 MAX_FEATURES = 500
@@ -62,8 +63,11 @@ class Plausible:
                 f"{len(frame.names):,}."
             )
         self.frame, self._observations = frame, observations
-        self.source: Walk | Posterior
+        self.source: Walk | Posterior | Sandwich
         self._is_cheap = False
+        if frame.record.findings is not None:
+            self.source = Sandwich(frame)
+            return
         with reopened(frame.record, observations, settings) as separator:
             if frame.record.verdict == "inconsistent":
                 self.source = Posterior(frame, separator)
@@ -85,7 +89,7 @@ class Plausible:
         If `checked`, each is tested as far as that is cheap.
         """
         rng, source, frame = np.random.default_rng(settings.seed), self.source, self.frame
-        if isinstance(source, Posterior):
+        if not isinstance(source, Walk):
             yield self._posterior_chain(source, rng, settings.budget)
             return
         walk = replace(source, x=source.x.copy())
@@ -105,7 +109,9 @@ class Plausible:
 
             yield draw
 
-    def _posterior_chain(self, source: Posterior, rng: np.random.Generator, budget: Budget) -> Draw:
+    def _posterior_chain(
+        self, source: Posterior | Sandwich, rng: np.random.Generator, budget: Budget
+    ) -> Draw:
         frame, state, first = self.frame, source.start(), True
 
         def draw(count: int) -> Matrix:

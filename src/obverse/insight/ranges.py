@@ -6,8 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from obverse.core.arrays import Matrix
+from obverse.core.arrays import Mask, Matrix
 from obverse.core.errors import InputError, place_of
+from obverse.core.record import Findings, FitRecord
 from obverse.core.settings import Settings
 from obverse.insight.analysis import Analysis, sample
 from obverse.insight.consistent import Consistent
@@ -16,7 +17,7 @@ from obverse.insight.frame import Frame
 from obverse.insight.plausible import reopened
 from obverse.insight.posterior import Posterior
 
-RangeKind = Literal["proved", "outer", "posterior", "bootstrap"]
+RangeKind = Literal["proved", "outer", "posterior", "bootstrap", "sandwich"]
 
 _INTERVAL, _INTERVAL_SAMPLES = (0.025, 0.975), 2000
 
@@ -34,9 +35,9 @@ class Intervals:
 def ranges(analysis: Analysis, settings: Settings) -> Intervals:
     frame, names = Frame(analysis.record), analysis.record.feature_names
     groups: list[list[int]] = []
-    if analysis.record.verdict == "inconsistent":
+    if analysis.record.is_estimate:
         draws, kind = _draws(analysis, settings)
-        ends = _interval(draws).T
+        ends = _opened(_interval(draws).T, frame)
     else:
         with reopened(analysis.record, analysis.cases(), settings) as separator:
             search = Ends(Consistent(frame, separator), settings.budget.deadline)
@@ -68,12 +69,16 @@ def trade_off(
     top, bottom = (place_of(name, frame.names, "feature") for name in (one, other))
     if analysis.record.allowed.fixed.get(other) == 0:
         raise InputError(f"The weight of '{other}' is fixed at 0, so nothing can be priced in it.")
-    if analysis.record.verdict == "inconsistent":
+    if analysis.record.is_estimate:
         draws, kind = _draws(analysis, settings)
         low, high = _interval(draws)[:, bottom]
         ends = [-math.inf, math.inf]
         if low * high > 0:
             ends = _interval([part[:, top] / part[:, bottom] for part in draws]).tolist()
+            sign = np.sign(analysis.record.theta[top] * low)
+            grows, shrinks = _open_sides(analysis.record)
+            ends += [sign * math.inf] * bool(grows[top] or shrinks[bottom])
+            ends += [0.0] * bool(shrinks[top] or grows[bottom])
     else:
         with reopened(analysis.record, analysis.cases(), settings) as separator:
             search = Ends(Consistent(frame, separator), settings.budget.deadline)
@@ -86,8 +91,9 @@ def _draws(analysis: Analysis, settings: Settings) -> tuple[list[Matrix], RangeK
     """Return the samples, the bootstrap's fits and the estimate: an interval must hold each."""
     plausible = analysis.plausible(settings)
     source = plausible.source
-    assert isinstance(source, Posterior)
     draws = [sample(analysis, _INTERVAL_SAMPLES, settings), analysis.record.theta[None]]
+    if not isinstance(source, Posterior):
+        return draws, "sandwich"
     if len(refits := source.refits()):
         draws.append(plausible.frame.weights(refits))
     return draws, source.kind
@@ -96,3 +102,16 @@ def _draws(analysis: Analysis, settings: Settings) -> tuple[list[Matrix], RangeK
 def _interval(draws: list[Matrix]) -> Matrix:
     lows, highs = zip(*(np.quantile(part, _INTERVAL, axis=0) for part in draws), strict=True)
     return np.array([np.min(lows, axis=0), np.max(highs, axis=0)])
+
+
+def _open_sides(record: FitRecord) -> tuple[Mask, Mask]:
+    """Return the weights whose size only the prior keeps from growing, and from shrinking."""
+    found, names = record.findings or Findings(), record.feature_names
+    return np.isin(names, found.at_least), np.isin(names, found.at_most)
+
+
+def _opened(ends: Matrix, frame: Frame) -> Matrix:
+    theta, (grows, shrinks) = frame.record.theta, _open_sides(frame.record)
+    far = np.where(grows, np.copysign(np.inf, theta), np.where(shrinks, 0.0, theta))
+    far[frame.reference] = theta[frame.reference]
+    return np.column_stack([np.minimum(ends[:, 0], far), np.maximum(ends[:, 1], far)])

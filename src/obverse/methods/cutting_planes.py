@@ -54,7 +54,7 @@ class CuttingPlanes(EstimatingFitter):
                 today.move_to(editors_cost(separator, today))
         elif self.nearest:
             raise InputError("nearest needs today's weights: give today= (--today).")
-        big = None if self.within else _big_plans(separator, today)
+        big = None if self.within else big_plans(separator, today)
         if big is not None and (yield from big.first_look()):
             return (yield from big.refuted())
         if big is None:
@@ -74,7 +74,7 @@ class CuttingPlanes(EstimatingFitter):
 Decision = tuple[MethodResult, bool]
 
 
-def _big_plans(separator: Separator, today: Nearest | None) -> "BigPlans | None":
+def big_plans(separator: Separator, today: Nearest | None) -> "BigPlans | None":
     start = separator.settings.start
     if not has_small_alternatives(separator.study) or (
         start and start.record.clearance is not None
@@ -140,12 +140,14 @@ def _cut(separator: Separator, today: Nearest | None) -> Steps[Decision]:
             with suppress(Stop):
                 find_loser(separator, evidence)
         return result, False
-    return replace(result or _untried(separator), refutation="rivals"), False
+    return replace(result or refuted_at_once(separator), refutation="rivals"), False
 
 
-def _untried(separator: Separator) -> MethodResult:
+def refuted_at_once(separator: Separator) -> MethodResult:
+    """Return a result for a pool that leaves no weights to try."""
     space = separator.region.space
-    return MethodResult(Evidence(space.cost(np.ones(space.dimension)), len(separator.study)))
+    evidence = Evidence(space.cost(np.ones(space.dimension)), len(separator.study))
+    return MethodResult(evidence, "rivals")
 
 
 def _cut_in_rationals(separator: Separator, today: Nearest | None) -> Steps[Decision]:

@@ -26,6 +26,7 @@ _MEANINGS = {
     "proved": "The least and greatest values under which every decision is optimal.",
     "outer": "Outer bounds. The solver did not confirm the ends, so the ranges may be narrower.",
     "posterior": "95% intervals from the likelihood, widened to the cases' spread. Not proved.",
+    "sandwich": "95% intervals from the spread between the plans. They are not proved.",
     "bootstrap": "95% intervals from a bootstrap over the cases. They are not proved.",
 }
 _MOST_KEPT = 10

@@ -9,7 +9,7 @@ _MOST_MIXES = 5
 
 
 def finding_lines(record: FitRecord) -> list[str]:
-    if record.estimate is None or (found := record.estimate.findings) is None:
+    if (found := record.findings) is None:
         return []
     lines = [
         f"No small change alters {_mix(mix)}, so these weights can shift together "

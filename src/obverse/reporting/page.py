@@ -21,7 +21,7 @@ def full_page(content: Content) -> str:
     data = {
         "weights": tables.weight_rows(content),
         "reference": content.reference or record.anchor,
-        "consistent": record.verdict != "inconsistent",
+        "consistent": not record.is_estimate,
         "cases": tables.case_rows(content),
         "region": series.region(content),
         "progress": series.progress(record),

@@ -178,7 +178,7 @@ def _diagnosis_lines(record: FitRecord) -> list[str]:
 
 def safe_digits(record: FitRecord) -> int:
     """Return how many digits the weights need to leave every known rival where it stands."""
-    if record.verdict == "inconsistent" and not (record.estimate and record.estimate.dominant):
+    if record.is_estimate and not (record.estimate and record.estimate.dominant):
         return _FEWEST_DIGITS
     rivals, theta = record.rivals, record.theta
     room = np.maximum(_MARGIN_SPENT * np.abs(rivals.change @ theta), rivals.error @ np.abs(theta))
@@ -201,7 +201,7 @@ def _weight_lines(record: FitRecord) -> list[str]:
     lines += _PRIORS.get(record.prior or "", [])
     if record.idle and record.solves + len(record.rivals):
         lines.append(f"No known rival changes {listed(record.idle)}: see `obverse ranges`.")
-    if digits < _FULL_DIGITS and record.verdict != "inconsistent":
+    if digits < _FULL_DIGITS and not record.is_estimate:
         lines.append(
             f"Shown to {digits} digits. For a model, take them in full from --json or --out."
         )
@@ -249,7 +249,7 @@ def case_lines(cases: Cases, feature_names: Sequence[str], explain: bool = True)
 
 def _big_plan_lines(record: FitRecord) -> list[str]:
     """Return each plan's best small improvement, for a fit that closed no model."""
-    if record.estimate is None or (found := record.estimate.findings) is None:
+    if (found := record.findings) is None:
         return []
     cases, lines = record.cases, []
     gains = {k: abs(rival @ record.theta) for k, rival in cases.rivals.items()}

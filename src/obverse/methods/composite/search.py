@@ -33,7 +33,7 @@ class BigPlans:
         # An estimate that takes solves is put off, unless a limit may leave no time for it.
         if not self._table.rounds or self._separator.settings.budget.deadline < math.inf:
             yield from self.estimate()
-        return self._refutes()
+        return self.refutes()
 
     def while_proving(self, proofs: Steps[Answer]) -> Steps[Answer]:
         """Do the proofs. If they stop, the estimate is a better answer than their last trial."""
@@ -78,7 +78,7 @@ class BigPlans:
         self._separator.region.reopen()
         return replace(result, refutation="rivals")
 
-    def _refutes(self) -> bool:
+    def refutes(self) -> bool:
         """Run cutting planes with the table for a solver, and with short searches behind it."""
         separator, table, region = self._separator, self._table, self._separator.region
         searches = 0

@@ -39,7 +39,7 @@ class RivalSets:
     def lengths(self) -> Vector:
         return np.sqrt(np.einsum("ij,ij->i", self.rows, self.rows))
 
-    def each_row(self, by_case: Vector) -> Vector:
+    def each_row(self, by_case: np.ndarray) -> np.ndarray:
         return np.repeat(by_case, self.counts)
 
     def softmax(self, appeal: Vector) -> Softmax:
