@@ -32,7 +32,8 @@ def test_orthant_chances_are_those_of_simulated_weights(seed):
 def test_the_probits_slope_is_that_of_its_value(length):
     likelihood = ProbitLikelihood(table(0), LogitModel(length * PLANTED))
     slope = approx_fprime(likelihood.point, lambda point: likelihood(point)[0], 1e-6)
-    assert likelihood(likelihood.point)[1] == pytest.approx(slope, abs=0.02, rel=0.02)
+    # The slope is exact only at a fixed point of the propagation, which is stopped near one.
+    assert likelihood(likelihood.point)[1] == pytest.approx(slope, abs=0.03 * np.linalg.norm(slope))
 
 
 def test_a_decision_inside_its_rivals_hull_has_a_small_chance():

@@ -1,6 +1,6 @@
 """Small alternatives, found from the matrix alone, against ones that are listed by hand."""
 
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 import numpy as np
 import pytest
@@ -39,7 +39,9 @@ def cheapest_completion(problem, x, held, cost):
     """Ask SciPy for the features of the best plan with the `held` variables as in `x`."""
     bounds = Bounds(np.where(held, x, problem.lower), np.where(held, x, problem.upper))
     rows = LinearConstraint(problem.A, problem.row_lower, problem.row_upper)
-    found = milp(cost @ problem.features, constraints=rows, bounds=bounds, integrality=problem.integer)
+    found = milp(
+        cost @ problem.features, constraints=rows, bounds=bounds, integrality=problem.integer
+    )
     assert found.status == 0
     return problem.features @ found.x
 
@@ -108,7 +110,9 @@ def latin_square(size, rng):
         model.charge(name, column, rng.integers(1, 9))
     for axis, (i, j) in product(range(3), np.ndindex(size, size)):
         model.row(f"once[{axis},{i},{j}]", total(np.moveaxis(x, axis, 2)[i, j]), 1, 1)
-    return model.milp(), model.complete([x[i, j, (i + j) % size] for i, j in np.ndindex(size, size)])
+    return model.milp(), model.complete(
+        [x[i, j, (i + j) % size] for i, j in np.ndindex(size, size)]
+    )
 
 
 def test_sub_mips_find_moves_where_no_short_one_is_feasible():
@@ -124,7 +128,7 @@ def test_sub_mips_find_moves_where_no_short_one_is_feasible():
 def test_products_and_sums_follow_their_terms():
     model = Builder(("both", "load", "over"))
     x = [model.binary(f"x{j}") for j in range(6)]
-    for a, b in zip(x, x[1:], strict=False):
+    for a, b in pairwise(x):
         both = model.charge("both", model.binary(f"both{a}"))
         model.row(f"if{a}", {a: 1, b: 1, both: -1}, upper=1)
         for one in (a, b):
@@ -168,6 +172,8 @@ def test_moves_of_random_models_are_feasible_with_the_least_slacks(seed):
     found = around(problem, plan, np.ones(3))
     assert len(found.change)
     for row in range(0, len(found.change), 5):
-        other = stepped(problem, plan, found.steps(row))
+        other = found._point(row)
+        assert is_feasible(problem, other)
         best = cheapest_completion(problem, other, problem.integer, np.ones(3))
-        assert found.change[row] == pytest.approx(best - problem.features @ plan, abs=1e-6)
+        start = problem.features @ found._local.base
+        assert found.change[row] == pytest.approx(best - start, abs=1e-6)

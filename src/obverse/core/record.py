@@ -115,6 +115,19 @@ class Findings:
 
 
 @dataclass(frozen=True)
+class Spread:
+    """The error in a composite likelihood's weights, with the `reference` feature held still.
+
+    It is a normal mix of the `axes`, in asinh(weight / bend). That acts as a logarithm, except that
+    a weight within about its bend of 0 may change sign.
+    """
+
+    reference: int
+    bends: Vector
+    axes: Matrix
+
+
+@dataclass(frozen=True)
 class Estimate:
     """What is known of weights that minimise a loss. A loss that is no likelihood has only a name.
 
@@ -122,7 +135,7 @@ class Estimate:
     `dominant` names the features that are always at their best. `within` is the share by which
     the decisions were said to be optimal, and `widest` the greatest such share under the weights.
     `is_pooled` says that the fit's rivals are all that the loss was made of. A composite
-    likelihood has `findings`, and a `spread`: rows whose normal mix is the error in the weights.
+    likelihood has `findings`, and a `spread`.
     """
 
     loss: str
@@ -136,7 +149,7 @@ class Estimate:
     widest: float | None = None
     is_pooled: bool = False
     findings: Findings | None = None
-    spread: Matrix | None = None
+    spread: Spread | None = None
 
 
 @dataclass(frozen=True)

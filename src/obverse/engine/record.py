@@ -9,7 +9,7 @@ import numpy as np
 from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.core.batch import Batch
 from obverse.core.problem import columns_of
-from obverse.core.record import Cases, Estimate, FitRecord, Verdict
+from obverse.core.record import Cases, FitRecord, Verdict
 from obverse.engine.evidence import MethodResult, Stop
 from obverse.engine.nearest import Nearest
 from obverse.engine.region import Region
@@ -42,7 +42,7 @@ def record(
     changed = region.pool.influence(np.ones(len(names))) > 0
     if (estimate := result.estimate) is not None:
         errors = None if estimate.standard_errors is None else estimate.standard_errors * scale
-        spread = None if estimate.spread is None else estimate.spread * scale
+        spread = estimate.spread and replace(estimate.spread, bends=estimate.spread.bends * scale)
         estimate = replace(
             estimate, sharpness=estimate.sharpness / scale, standard_errors=errors, spread=spread
         )
@@ -97,8 +97,9 @@ def _scale(region: Region, result: MethodResult, verdict: Verdict) -> tuple[int 
     elif result.today is not None:
         wanted = _to_todays_scale(result, result.today)
     else:
-        anchor = _best_known(cost, estimate)
-        if anchor is None:
+        if estimate is not None and estimate.spread is not None:
+            anchor = estimate.spread.reference
+        else:
             anchor = _anchor(region, cost, verdict in ("exact", "tied"))
         wanted = 1 / abs(cost[anchor])
     scale = region.rules.scale_for(region.space.sign * cost, wanted) or wanted
@@ -163,14 +164,3 @@ def _anchor(region: Region, cost: Vector, consistent: bool) -> int:
         for feature in filter(region.settled_signs(cost), candidates):
             return feature
     return int(np.argmax(influence if influence.any() else np.abs(cost) * region.space.sizes))
-
-
-def _best_known(cost: Vector, estimate: Estimate | None) -> int | None:
-    """Return the feature against which a composite likelihood knows the other weights best."""
-    if estimate is None or estimate.spread is None or not len(estimate.spread):
-        return None
-    from scipy.spatial.distance import cdist
-
-    used = np.flatnonzero(cost)
-    shares = (estimate.spread[:, used] / cost[used]).T
-    return int(used[np.median(cdist(shares, shares), axis=1).argmin()])

@@ -33,6 +33,8 @@ class Frame:
         self.reference = (
             self.names.index(record.anchor) if record.anchor else int(influence.argmax())
         )
+        if record.estimate and record.estimate.spread and not space.has_fixed:
+            self.reference = record.estimate.spread.reference
 
     @property
     def is_absolute(self) -> bool:

@@ -17,8 +17,7 @@ class Sandwich:
     def __init__(self, frame: Frame) -> None:
         record = frame.record
         assert record.estimate is not None and record.estimate.spread is not None
-        self._frame = frame
-        self._axes = np.linalg.lstsq(frame.axes.T, record.estimate.spread.T)[0].T
+        self._frame, self._spread = frame, record.estimate.spread
         self._freedom = max(_LEAST_FREEDOM, len(record.cases) - 1)
         self._domain = AllowedCone.of(frame.limits)
 
@@ -28,11 +27,9 @@ class Sandwich:
     def draw(
         self, count: int, rng: np.random.Generator, state: Vector, first: bool, budget: Budget
     ) -> Matrix:
-        frame, own = self._frame, self._frame.own
-        steps = rng.standard_normal((count, len(self._axes))) @ self._axes
-        # An uncertain scale must not carry a point through 0, to the opposite weights.
-        reference = frame.axes[:, frame.reference]
-        steps -= np.outer(steps @ reference / (own @ reference), own)
+        frame, bends, axes = self._frame, self._spread.bends, self._spread.axes
+        steps = rng.standard_normal((count, len(axes))) @ axes
         steps *= np.sqrt(self._freedom / rng.chisquare(self._freedom, (count, 1)))
+        theta = bends * np.sinh(np.arcsinh(frame.record.theta / bends) + steps.clip(-50, 50))
         assert self._domain is not None
-        return np.array([self._domain.inside(u) for u in own + steps])
+        return np.array([self._domain.inside(u) for u in frame.space.point(frame.sign * theta)])

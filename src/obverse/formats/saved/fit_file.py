@@ -21,6 +21,7 @@ from obverse.core.record import (
     FitRecord,
     History,
     Prior,
+    Spread,
     StopReason,
     Verdict,
 )
@@ -86,6 +87,12 @@ class _Proofs(Struct):
     weights: str
 
 
+class _Spread(Struct):
+    reference: _Count
+    bends: list[Annotated[float, Meta(gt=0)]]
+    axes: list[list[float]]
+
+
 class _Estimate(Struct):
     loss: str
     log_likelihood: float | None
@@ -98,7 +105,7 @@ class _Estimate(Struct):
     widest: _Size | None
     is_pooled: bool = False
     findings: Findings | None = None
-    spread: list[list[float]] | None = None
+    spread: _Spread | None = None
 
 
 class _Document(Header):
@@ -322,7 +329,8 @@ def _unpack_cases(packed: _Cases, n_features: int) -> Cases:
 
 def _pack_estimate(estimate: Estimate) -> _Estimate:
     errors = None if estimate.standard_errors is None else _pack_sizes(estimate.standard_errors)
-    spread = None if estimate.spread is None else estimate.spread.tolist()
+    own = estimate.spread
+    spread = own and _Spread(own.reference, own.bends.tolist(), own.axes.tolist())
     packed = _Estimate(**vars(estimate))
     return msgspec.structs.replace(packed, standard_errors=errors, spread=spread)
 
@@ -334,11 +342,13 @@ def _unpack_estimate(packed: _Estimate | None, n_features: int) -> Estimate | No
     if packed.standard_errors is not None:
         _require(len(packed.standard_errors) == n_features, "its errors do not match its features")
         fields["standard_errors"] = _unpack_sizes(packed.standard_errors)
-    if packed.spread is not None:
-        _require(all(len(row) == n_features for row in packed.spread), "its `spread` is incomplete")
-        fields["spread"] = np.reshape(packed.spread, (-1, n_features))
-    if packed.within is not None and packed.widest is None:
-        fields["widest"] = math.inf
+    _require((packed.spread is None) == (packed.findings is None), "it lacks part of its estimate")
+    if (spread := packed.spread) is not None:
+        lengths = {len(spread.bends), *map(len, spread.axes)}
+        is_whole = lengths == {n_features} and spread.reference < n_features
+        _require(is_whole, "its `spread` is incomplete")
+        axes = np.reshape(spread.axes, (-1, n_features))
+        fields["spread"] = Spread(spread.reference, np.array(spread.bends), axes)
     return Estimate(**fields)
 
 

@@ -12,18 +12,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from obverse.core.arrays import Indices, Matrix, Vector
+from obverse.core.arrays import Indices, Mask, Matrix, Vector
 from obverse.methods.estimation.allowed_cone import AllowedCone
 
 # One decision is in many comparisons, so each counts for less than one.
 _COUNT = 0.3
-_OUTLIERS = 1e-3
+OUTLIERS = 1e-3
 # How far the logarithm of a plan's sharpness, and of a kind's, is likely to stray.
 _CASE_WIDTH, _KIND_WIDTH = 0.5, 2.0
 # A kind of move counts for less as its sharpness falls below that of the sharpest tenth of moves,
 # to this power. The planner did not try such moves, so the model does not describe them.
 _SHARPEST, _DISCOUNT, _LEAST_COUNT = 0.9, 3.0, 0.01
-_ROUNDS, _TOLERANCE = 25, 0.03
+# How far the logarithm of the typical weight, over the planner's noise, is likely to be from 0.
+LEVEL_WIDTH = 2.5
+# A weight's prior turns from its logarithm to the weight itself at its centre over this.
+BEND = 30.0
+_TOLERANCE = 0.03
 
 
 @dataclass(frozen=True)
@@ -44,20 +48,31 @@ class WeightPrior:
     """Each weight is within a factor of about exp(`widths`) of some multiple of its `centre`.
 
     It is a Student t on asinh of the weight, which acts as a logarithm but lets the sign change. A
-    weight with a centre of 0 is measured against the planner's noise.
+    weight with a centre of 0 is measured against the planner's noise. `counts` marks the features
+    that change by a few whole units.
     """
 
     centre: Vector
     widths: Vector
+    counts: Mask
 
     def at(self, u: Vector, level: float) -> tuple[float, Vector, float, Vector]:
         """Return the penalty, its slopes in `u` and in the multiple's log, and its curvatures."""
         known = self.centre != 0
-        unit = np.where(known, np.exp(level) * np.abs(self.centre) / 30, 1.0)
-        z = (np.arcsinh(u / unit) - np.arcsinh(30 * np.sign(self.centre))) / self.widths
+        unit = self.bends(level)
+        z = (np.arcsinh(u / unit) - np.arcsinh(BEND * np.sign(self.centre))) / self.widths
         rate = 1 / (np.hypot(u, unit) * self.widths)
         slope = 5 * z / (4 + z**2) * rate
-        return 2.5 * np.log1p(z**2 / 4).sum(), slope, -(slope * u) @ known, 5 / (4 + z**2) * rate**2
+        penalty = 2.5 * np.log1p(z**2 / 4).sum() + (level / LEVEL_WIDTH) ** 2 / 2
+        level_slope = level / LEVEL_WIDTH**2 - (slope * u) @ known
+        return penalty, slope, level_slope, 5 / (4 + z**2) * rate**2
+
+    def bends(self, level: float) -> Vector:
+        return np.where(self.centre, np.exp(level) * np.abs(self.centre) / BEND, 1.0)
+
+    def best_level(self, u: Vector) -> float:
+        """Search them all, as the penalty is flat far from its least."""
+        return float(min(np.linspace(-15, 15, 121), key=lambda level: self.at(u, level)[0]))
 
 
 @dataclass(frozen=True)
@@ -76,7 +91,7 @@ class Composite:
         return self.sharpness(table) * (table.rows @ self.u)
 
 
-def surprise(margins: Vector, share: float = _OUTLIERS) -> tuple[Vector, Vector, Vector]:
+def surprise(margins: Vector, share: float = OUTLIERS) -> tuple[Vector, Vector, Vector]:
     """Return each comparison's negative log-likelihood, with its slope and a curvature."""
     if not share:
         loses = expit(-margins)
@@ -88,18 +103,19 @@ def surprise(margins: Vector, share: float = _OUTLIERS) -> tuple[Vector, Vector,
 
 
 def maximise(
-    table: Comparisons, prior: WeightPrior, domain: AllowedCone, start: Composite
+    table: Comparisons, prior: WeightPrior, domain: AllowedCone, start: Composite, rounds: int = 25
 ) -> Composite:
     """Alternate between the weights and the sharpnesses."""
     model, share = start, 0.0
-    for done in range(_ROUNDS):
+    for done in range(rounds):
         # With outliers the loss is not convex, so they come in once the weights are near. Plans
         # that beat every alternative show no outliers, nor any difference in sharpness.
         before = model
         if done > 1 and (table.rows @ model.u < 0).any():
-            share = _OUTLIERS
+            share = OUTLIERS
         if share:
             model = _with_best_sharpness(table, model, share)
+        model = replace(model, level=prior.best_level(model.u))
         model = _with_best_weights(weighed(table, model), prior, domain, model, share)
         if done > 3 and np.abs(np.arcsinh(model.u) - np.arcsinh(before.u)).max() < 0.02:
             break
@@ -118,14 +134,14 @@ def weighed(table: Comparisons, model: Composite) -> Comparisons:
 
 
 def information(
-    table: Comparisons, prior: WeightPrior, model: Composite, share: float = _OUTLIERS
+    table: Comparisons, prior: WeightPrior, model: Composite, share: float = OUTLIERS
 ) -> Matrix:
     """Return a positive Hessian in the weights and the prior's level, for a `weighed` table."""
     size, curvature = len(model.u), table.counts * surprise(table.rows @ model.u, share)[2]
     along = np.column_stack([np.eye(size), -model.u * (prior.centre != 0)])
     hessian = along.T * prior.at(model.u, model.level)[3] @ along
     hessian[:size, :size] += table.rows.T * curvature @ table.rows
-    hessian[size, size] += 0.01
+    hessian[size, size] += LEVEL_WIDTH**-2
     return hessian
 
 

@@ -19,6 +19,8 @@ from obverse.problems.milp.terms import Terms
 
 # With fewer short moves than this for each variable, sub-MIPs make longer ones.
 _FEW_MOVES = 0.05
+# A feature is a penalty if this share of its variables are helpers that it holds back.
+_MOSTLY = 0.9
 # The steps of a search beyond the table, for each variable that is in use.
 _SEARCH_STEPS_EACH = 250
 # The rounds in which only the flows change, and the solves in each round that follows.
@@ -236,4 +238,4 @@ def _what_helpers_show(local: LocalMoves) -> tuple[Vector, Matrix]:
     )
     table = table[table.any(axis=1)]
     table /= np.abs(table).max(axis=1, keepdims=True, initial=0)
-    return np.where(np.abs(mean) == 1, mean, 0.0), np.unique(table.round(12), axis=0)
+    return np.sign(mean) * (np.abs(mean) > _MOSTLY), np.unique(table.round(12), axis=0)
