@@ -18,9 +18,9 @@ theme:
 
 # An entry is a pattern, and a page goes to the first that matches it. See docs/hooks.py.
 nav:
-  - Start: [index.md, tutorial.md, cli.md, python.md]
+  - Start: [index.md, tutorial.md, hospital.md, cli.md, python.md]
   - Your model: [tools/index.md, tools/*, solvers.md, problems.md, tables.md, real-plans.md]
-  - Your fit: [verdicts.md, estimates.md, certainty.md, report.md, long-fits.md, sklearn.md]
+  - Your fit: [verdicts.md, big-plans.md, estimates.md, certainty.md, report.md, long-fits.md, sklearn.md]
   - In service: [online.md, bandits.md, gittins.md, linear-bandits.md]
   - Discrete structures: [m-concave.md, intersection.md, games.md, scheduling.md, discrete.md]
   - Reference: [reference.md, formats.md, fit-file.md, benchmarks.md, contributing.md, changelog.md]
