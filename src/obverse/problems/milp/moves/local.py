@@ -18,7 +18,7 @@ from obverse.solvers.model import Constraints
 # With more continuous variables that are no helpers, for each integer one, an LP completes a move.
 _STRAY_SHARE = 0.1
 # The changes and swaps that are tried for each variable, and the most numbers in their table.
-_CHANGES_EACH, _SWAPS_EACH, _MOST_CELLS = 16, 48, 30_000_000
+_CHANGES_EACH, _SWAPS_EACH, _MOST_CELLS = 64, 40, 50_000_000
 # Nor are more swaps tried than this for each variable that can fall.
 _SWAPS_FROM_EACH = 256
 _NONE = np.empty(0, np.intp)
@@ -87,7 +87,7 @@ class LocalMoves:
         n = pattern.shape[1]
         rows = csr_array(pattern @ diags_array(1.0 * np.isin(np.arange(n), self.variables)))
         rows.eliminate_zeros()
-        rows = rows[np.diff(rows.indptr) > 1]
+        rows = rows[np.diff(rows.indptr) > 1].sorted_indices()
         is_mixed = ((rows > 0).sum(axis=1) > 0) & ((rows < 0).sum(axis=1) > 0)
         seed = np.random.SeedSequence(self._seed).generate_state(1, np.uint64)
         room = (np.zeros(size, np.intp) for size in (4, rows.shape[0], n, n, 1))
@@ -112,8 +112,8 @@ class LocalMoves:
         size = min(len(self.variables), _MOST_CELLS // (d * (2 + _CHANGES_EACH + _SWAPS_EACH)))
         partners, changes = self._partners(_CHANGES_EACH * size)
         on = len(self.in_use)
-        swaps = min(_SWAPS_EACH * size, on * min(_SWAPS_FROM_EACH, 2 * on))
-        most = 2 * len(self.variables) + changes + swaps + 1
+        swaps = min(1 + _SWAPS_EACH * size // max(1, on), _SWAPS_FROM_EACH, 2 * on)
+        most = 2 * len(self.variables) + changes + swaps * on + 1
         table = search.MoveTable(
             np.empty((most, d)),
             np.empty(most),

@@ -14,7 +14,9 @@ from obverse.core.tolerances import VERTEX_ERROR
 from obverse.problems.milp.moves.state import MOVED, TOUCHED, Lists, State, close, put, settle
 from obverse.runtime.compiled import lean_kernel, lean_part
 
-_TRIES = 1000
+_TRIES, _DRAWS = 1000, 12
+# Two rows that are both longer than this are searched for a common variable only as a last resort.
+_LONG = 40
 
 
 class SharedRows(NamedTuple):
@@ -81,48 +83,95 @@ def _mark_rows(g: SharedRows, j: int) -> int:
 
 
 @lean_part
-def _draw_change(s: State, g: SharedRows) -> bool:
-    """Lower a random variable, and raise another of one of its rows."""
+def _any_in_use(s: State, g: SharedRows) -> int:
     for _ in range(_TRIES):
         a = g.variables[int(_random(g) * len(g.variables))]
         if s.x[a] > s.lower[a]:
-            i = _any_of(g, g.columns, a)
-            b = a if i < 0 else _any_of(g, g.rows, i)
-            g.move[0], g.move[1], g.move[2], g.move[3] = -a - 1, b + 1, 0, 0
-            return b != a and s.x[b] < s.upper[b]
-    return False
+            return a
+    return -1
 
 
 @lean_part
-def _draw_swap(s: State, g: SharedRows) -> bool:
+def _draw_change(s: State, g: SharedRows, a: int) -> bool:
+    """Lower a variable, and raise a random other of one of its rows."""
+    i = -1 if a < 0 else _any_of(g, g.columns, a)
+    b = a if i < 0 else _any_of(g, g.rows, i)
+    g.move[0], g.move[1], g.move[2], g.move[3] = -a - 1, b + 1, 0, 0
+    return b != a and s.x[b] < s.upper[b]
+
+
+@lean_part
+def _in_use(s: State, g: SharedRows, i: int, unless: int) -> int:
+    """Return a random variable of a row that can fall. A few draws mostly spare a scan."""
+    for _ in range(_DRAWS):
+        j = _any_of(g, g.rows, i)
+        if s.x[j] > s.lower[j] and j != unless:
+            return j
+    found, seen = -1, 0
+    for k in range(g.rows.starts[i], g.rows.starts[i + 1]):
+        j = g.rows.places[k]
+        if s.x[j] > s.lower[j] and j != unless:
+            seen += 1
+            found = j if _random(g) * seen < 1 else found
+    return found
+
+
+@lean_part
+def _gallop(places: Indices, k: int, end: int, wanted: int) -> int:
+    """Return the first position after `k` whose place is `wanted` or more, or else `end`."""
+    step = 1
+    while k + step < end and places[k + step] < wanted:
+        k, step = k + step, 2 * step
+    end = min(end, k + step)
+    while end - k > 1:
+        middle = (k + end) // 2
+        k, end = (middle, end) if places[middle] < wanted else (k, middle)
+    return end
+
+
+@lean_part
+def _filler(s: State, g: SharedRows, a: int, c: int, emptied: int, stamp: int) -> int:
+    """Return a variable of the `emptied` row that shares most of c's rows without that `stamp`."""
+    starts, places, best, d = g.rows.starts, g.rows.places, 0.0, -1
+    for takes_long in (False, True):
+        for place in range(g.columns.starts[c], g.columns.starts[c + 1]):
+            i = g.columns.places[place]
+            k, end, other, other_end = (
+                starts[i],
+                starts[i + 1],
+                starts[emptied],
+                starts[emptied + 1],
+            )
+            if g.row_marks[i] == stamp or takes_long != (min(end - k, other_end - other) > _LONG):
+                continue
+            while k < end and other < other_end:
+                j = places[k]
+                if j < places[other]:
+                    k = _gallop(places, k, end, places[other])
+                elif j > places[other]:
+                    other = _gallop(places, other, other_end, j)
+                else:
+                    k += 1
+                    if s.x[j] < s.upper[j] and j != a and j != c:
+                        g.marks[j], g.hits[j] = stamp, 1 + g.hits[j] * (g.marks[j] == stamp)
+                        score = g.hits[j] + _random(g)
+                        best, d = (score, j) if score > best else (best, d)
+        if d >= 0:
+            break
+    return d
+
+
+@lean_part
+def _draw_swap(s: State, g: SharedRows, a: int) -> bool:
     """Make room for a random change by lowering a third variable, and fill in with a fourth."""
-    if not _draw_change(s, g):
+    if not _draw_change(s, g, a):
         return False
-    a, b, c, d, seen = -g.move[0] - 1, g.move[1] - 1, -1, -1, 0
+    b = g.move[1] - 1
     crowded = _long_row(g, b, _mark_rows(g, a))
     of_b = _mark_rows(g, b)
     emptied = _long_row(g, a, of_b)
-    if crowded < 0 or emptied < 0:
-        return False
-    for k in range(g.rows.starts[crowded], g.rows.starts[crowded + 1]):
-        j = g.rows.places[k]
-        if s.x[j] > s.lower[j] and j != b:
-            seen += 1
-            c = j if _random(g) * seen < 1 else c
-    if c < 0:
-        return False
-    for k in range(g.rows.starts[emptied], g.rows.starts[emptied + 1]):
-        g.marks[g.rows.places[k]], g.hits[g.rows.places[k]] = of_b, 0
-    best = 0.0
-    for place in range(g.columns.starts[c], g.columns.starts[c + 1]):
-        i = g.columns.places[place]
-        for k in range(g.rows.starts[i], g.rows.starts[i + 1] * (g.row_marks[i] != of_b)):
-            j = g.rows.places[k]
-            if g.marks[j] == of_b and s.x[j] < s.upper[j] and j != a and j != c:
-                g.hits[j] += 1
-                score = g.hits[j] + _random(g)
-                if score > best:
-                    best, d = score, j
+    c = -1 if crowded < 0 or emptied < 0 else _in_use(s, g, crowded, b)
+    d = -1 if c < 0 else _filler(s, g, a, c, emptied, of_b)
     g.move[2], g.move[3] = -c - 1, d + 1
     return d >= 0
 
@@ -183,7 +232,7 @@ def _can_move(s: State, j: int, way: int) -> bool:
 
 @lean_kernel
 def list_moves(s: State, g: SharedRows, t: MoveTable, partners: int, swaps: int) -> None:
-    """Try every flip, every change up to some `partners` in each row, and some random `swaps`."""
+    """From each variable try its flips, changes with some `partners` in a row, and some `swaps`."""
     for a in g.variables:
         for way in range(-1, 2, 2):
             if not _can_move(s, a, way):
@@ -205,9 +254,9 @@ def list_moves(s: State, g: SharedRows, t: MoveTable, partners: int, swaps: int)
                     if is_ours and g.marks[b] != g.stamp[0] and _can_move(s, b, other):
                         g.marks[b], g.move[1] = g.stamp[0], other * (b + 1)
                         _record(s, g, t)
-    for _ in range(swaps):
-        if _draw_swap(s, g):
-            _record(s, g, t)
+        for _ in range(swaps * (s.x[a] > s.lower[a])):
+            if _draw_swap(s, g, a):
+                _record(s, g, t)
 
 
 @lean_kernel
@@ -221,8 +270,10 @@ def anneal(s: State, g: SharedRows, column_costs: Vector, steps: int, temperatur
             way = 1 if _random(g) < 0.5 else -1
             way = way if _can_move(s, j, way) else -way
             g.move[0], g.move[1], g.move[2], g.move[3] = way * (j + 1), 0, 0, 0
-        elif not (_draw_change(s, g) if kind < 0.55 else _draw_swap(s, g)):
-            continue
+        else:
+            a = _any_in_use(s, g)
+            if not (_draw_change(s, g, a) if kind < 0.55 else _draw_swap(s, g, a)):
+                continue
         rise = np.inf
         _begin(s, g)
         if settle(s):
