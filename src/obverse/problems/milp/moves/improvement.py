@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -37,13 +36,7 @@ def improved(
     if start is not None:
         start = _annealed(terms, cost, start, _share(budget, _START_SHARE))
     kept = np.clip(_ANNEALING_SECONDS / max(budget.seconds(), 1e-9), *_ANNEALING_SHARES)
-    with ThreadPoolExecutor(1) as aside:
-        # After an install, compiling would take all of the annealing's time.
-        compiled = aside.submit(_compile, terms)
-        found = solve(_share(budget, 1 - kept), start)
-        solved = time.monotonic()
-        compiled.result()
-    budget = budget.extended_since(solved)
+    found = solve(_share(budget, 1 - kept), start)
     if found.status != "unproved" or found.plan is None:
         return found
     x = _annealed(terms, cost, found.plan.decision, budget)
@@ -56,18 +49,12 @@ def _share(budget: Budget, share: float) -> Budget:
     return replace(budget, solve_limit=share * budget.seconds()).for_one_solve()
 
 
-def _compile(terms: Terms) -> None:
-    x = np.clip(0.0, terms.model.lower, terms.model.upper)
-    LocalMoves(terms, x, 0).annealed(x, 0, (1.0, 1.0), Budget())
-
-
 def _annealed(terms: Terms, cost: Vector, x: Vector, budget: Budget) -> Vector:
     """Try a cold search, which suits a good plan, and a warm one, which suits a poor one."""
     if budget.is_over() or (local := LocalMoves(terms, x, 0)).has_flows:
         return x
     listed, costs = local.listed(), terms.column_costs(cost)[0]
     warm = starting_temperature(listed.change @ cost, np.bincount(listed.places).astype(float)) / 2
-    local.annealed(costs, 0, (warm, warm), budget)  # compiled before it is timed
     began = time.monotonic()
     local.annealed(costs, _TIMED_STEPS, (warm, warm), budget)
     steps = 0.8 * budget.seconds() * _TIMED_STEPS / (time.monotonic() - began)

@@ -127,6 +127,8 @@ class LocalMoves:
             np.empty(d),
         )
         search.list_moves(self.state, links, table, partners, swaps)
+        # The two share most of their parts. Compiled apart, annealing would use up a short limit.
+        search.anneal(self.state, links, self.base, 0, 0.0)
         rows, count = table.filled
         return Listed(
             table.moves[:count].copy(),
