@@ -12,7 +12,9 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 import obverse as ov
+from benchmarks.big_plans import Study
 from benchmarks.report import Options, Target, header, row
+from benchmarks.workloads import ward
 
 REPEATS = 100
 NAMES = ["a", "b", "c"]
@@ -80,6 +82,12 @@ def assignments(size: int) -> Planner:
     return plan
 
 
+def rosters(planner: str) -> Planner:
+    """A year of month-long rosters by a local search, which is no logit."""
+    study = Study(ward, planner, size=(12,))
+    return lambda rng: study.history(int(rng.integers(10**6)))
+
+
 STUDIES = {
     "choices": (choices, "auto"),
     "choices, logit": (choices, "logit"),
@@ -87,6 +95,8 @@ STUDIES = {
     "routes, careless": (routes(0.25), "auto"),
     "greedy 4 by 4": (assignments(4), "auto"),
     "greedy 7 by 7": (assignments(7), "auto"),
+    "big rosters, hasty": (rosters("hasty"), "auto"),
+    "big rosters, greedy": (rosters("greedy"), "auto"),
 }
 
 
@@ -95,25 +105,26 @@ def measure(planner: Planner, method: str, seeds: range) -> tuple[np.ndarray, fl
     estimates, ends, losses = [], [], Counter()
     for seed in seeds:
         cases = planner(np.random.default_rng(seed))
-        fit = ov.fit(cases, fixed={"a": 1}, method=method, seed=seed, workers=1)
-        estimates.append(fit.theta[1:])
-        ends.append([*fit.ranges(workers=1).values()][1:])
+        names = cases[0].problem.feature_names
+        anchor = "a" if "a" in names else "refused"
+        fit = ov.fit(cases, fixed={anchor: 1}, method=method, seed=seed, workers=1)
+        ranges = fit.ranges(workers=1)
+        estimates.append([fit.weights[name] for name in names if name != anchor])
+        ends.append([ranges[name] for name in names if name != anchor])
         losses[fit.record.estimate.loss] += 1
     low, high = np.moveaxis(ends, 2, 0)
     least, centre, most = np.quantile(estimates, [0.025, 0.5, 0.975], axis=0)
-    width = np.mean(np.median(high - low, axis=0) / (most - least))
+    width = np.median(np.median(high - low, axis=0) / (most - least))
     chosen = ", ".join(f"{name} {count}" for name, count in losses.most_common())
     return np.mean((low <= centre) & (centre <= high), axis=0), width, chosen
 
 
 def run(options: Options) -> list[Target]:
-    header(
-        "Planner", "Losses chosen", "b covered", "c covered", "Width, over the estimates' spread"
-    )
+    header("Planner", "Losses chosen", "Covered", "Least", "Width, over the estimates' spread")
     least, first = [], options.seeds[0]
     for name, (planner, method) in STUDIES.items():
         if options.only in name:
             covered, width, chosen = measure(planner, method, range(first, first + REPEATS))
-            row(name, chosen, *covered, width)
+            row(name, chosen, covered.mean(), covered.min(), width)
             least.append(covered.min())
     return [Target("95% intervals that cover, least share", min(least), 0.9, True)] if least else []
