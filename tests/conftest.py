@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 
 from hypothesis import HealthCheck, settings
 
@@ -14,6 +15,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("repeatable")
+
+# A shell's background job ignores Ctrl-C, and a test that sends one would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(config, items):

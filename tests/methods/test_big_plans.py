@@ -9,6 +9,7 @@ import pytest
 import obverse as ov
 from benchmarks.workloads import crews, depots, ward
 from examples.hospital.annealer import anneal
+from examples.hospital.make_study import write_model
 
 TRUE = dict(zip(ward.FEATURES, ward.TRUE, strict=True))
 TODAY = dict(zip(ward.FEATURES, ward.TODAY, strict=True))
@@ -89,7 +90,9 @@ def test_an_improvement_names_variables_and_really_gains(fit):
         for variable, step in steps.items():
             changed[m.problem.variable_names.index(variable)] += step
         better = m.problem.admit(m.decision(changed[m.columns] > 0.5))
-        assert (better.features - m.problem.features @ x) @ fit.theta < 0
+        change = better.features - m.problem.features @ x
+        assert change @ fit.theta < 0
+        assert fit.findings.gains[name] == {f: by for f, by in zip(TRUE, change, strict=True) if by}
     assert "swap work[" in str(fit)
 
 
@@ -98,6 +101,34 @@ def test_a_failed_solve_is_named_and_left_out(fit):
     spoilt = ov.fit([*year(), ov.Observation(month(8).problem, month(8).decision(failed), "bad")])
     assert spoilt.findings.failed == ("bad",)
     assert factor_from(spoilt.weights, fit.weights) < 1.25
+
+
+def test_slacks_that_a_solver_left_loose_are_named_and_change_nothing(fit):
+    problem, x = month(0).problem, roster(0).copy()
+    flags = problem.features[[ward.FEATURES.index("isolated_day")]].indices
+    x[flags] = 1
+    loose = ov.fit([ov.Observation(problem, x, "m0"), *year()[1:]])
+    assert [*loose.findings.loose] == ["m0"] and not fit.findings.loose
+    assert loose.theta == pytest.approx(fit.theta, rel=1e-6)
+    assert "were tightened: m0 (" in str(loose)
+
+
+def one_of_ten(features, picks):
+    """Return a plan that takes one of ten ways to do each of 60 jobs."""
+    names = [f"x[j{job},w{way}]" for job in range(60) for way in range(10)]
+    rows = np.kron(np.eye(60), np.ones(10))
+    problem = ov.Milp(rows, 1, 1, 0, 1, True, features, variable_names=names)
+    return ov.Observation(problem, np.eye(10)[picks].ravel())
+
+
+def test_a_way_that_is_never_taken_is_named_although_it_would_gain_little():
+    rng, cases = np.random.default_rng(0), []
+    for _ in range(6):
+        features = rng.random((3, 600))
+        costs = (np.array([1, 2, 4]) @ features).reshape(60, 10) - rng.gumbel(0, 0.5, (60, 10))
+        costs[:, 7] = np.inf
+        cases.append(one_of_ten(features, costs.argmin(axis=1)))
+    assert ov.fit(cases).findings.passed_up == {"x[*,w7]": 6}
 
 
 def test_a_rule_that_the_model_lacks_is_located():
@@ -194,16 +225,38 @@ def test_big_m_links_and_flows():
 
 def test_optimal_plans_go_on_to_be_proved_and_show_their_weights_meanwhile():
     rng, cases, shown = np.random.default_rng(0), [], []
-    rows = np.kron(np.eye(60), np.ones(10))
     for _ in range(3):
         features = rng.random((3, 600))
-        problem = ov.Milp(rows, 1, 1, 0, 1, True, features)
         best = (np.array([1, 2, 4]) @ features).reshape(60, 10).argmin(axis=1)
-        cases.append(ov.Observation(problem, np.eye(10)[best].ravel()))
+        cases.append(one_of_ten(features, best))
     fit = ov.fit(cases, progress=lambda progress: shown.append(progress.weights))
     assert fit.verdict == "exact" and ov.verify(fit).passed
     assert fit.theta / fit.theta[0] == pytest.approx([1, 2, 4], rel=0.1)
     assert any(shown)
+
+
+def test_an_exact_fit_names_a_mix_and_a_penalty_that_is_never_paid():
+    first, last = np.arange(600) % 10 == 0, np.arange(600) % 10 == 9
+    costs = np.random.default_rng(0).random(600)
+    picks = costs.reshape(60, 10)[:, :9].argmin(axis=1)
+    fit = ov.fit([one_of_ten(np.array([costs, first, ~first, last], float), picks)])
+    assert fit.verdict == "exact"
+    assert (fit.findings.unchanged, fit.findings.at_least) == (({"f1": 1, "f2": 1},), ("f3",))
+    assert "Bounded only from below" in str(fit)
+
+
+def test_a_start_may_be_a_file_without_its_helpers_but_must_be_feasible(fit, tmp_path):
+    write_model(month(0), model := tmp_path / "month.mps")
+    rules = "".join(f"{name},{name}[*],1\n" for name in TRUE)
+    (features := tmp_path / "rules.csv").write_text(f"feature,variable,coefficient\n{rules}")
+    shifts = [n for n, v in month(0).problem.named(roster(0)).items() if v and n.startswith("work")]
+    (start := tmp_path / "start.sol").write_text("".join(f"{name} 1\n" for name in shifts))
+    plan = fit.predict(model, features=features, start=start, time_limit=1)
+    assert plan.objective <= fit.theta @ year(1)[0].features + 1e-6
+
+    start.write_text("work[n0,d0,early] 1\nwork[n0,d0,late] 1\n")
+    with pytest.raises(ov.InputError, match=r"start\.sol: A start must be feasible"):
+        fit.predict(model, features=features, start=start)
 
 
 def test_a_local_search_with_no_model_gives_its_own_neighbours():

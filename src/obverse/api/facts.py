@@ -88,7 +88,7 @@ class Facts:
     @property
     def findings(self) -> Findings | None:
         """What big plans show beyond the weights, such as each one's best small improvement."""
-        return self._estimate.findings
+        return self.record.findings
 
     @property
     def unexplained(self) -> tuple[str, ...]:

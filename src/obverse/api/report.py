@@ -70,7 +70,8 @@ def report(
 
 def _parts(fit: Fit) -> dict[str, Callable[[Content, Fit, float], None]]:
     if fit.verdict == "stopped":
-        return {"ranges": _add_ranges} | ({"samples": _add_samples} if fit.findings else {})
+        samples = {"samples": _add_samples} if fit.record.is_composite else {}
+        return {"ranges": _add_ranges, **samples}
     last = (
         {"whole numbers": _add_integers} if fit.verdict == "exact" else {"conflict": _add_conflict}
     )

@@ -149,7 +149,7 @@ class Fit(Facts):
         )
         if not confidence:
             return prediction
-        if self.findings is not None and not prediction.proved:
+        if self.record.is_composite and not prediction.proved:
             return replace(prediction, doubt="It would need solves that finish.")
         allowance = max(_CONFIDENCE_SECONDS, _CONFIDENCE_SOLVES * (time.monotonic() - began))
         budget = replace(budget, deadline=min(budget.deadline, time.monotonic() + allowance))

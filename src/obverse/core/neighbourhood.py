@@ -27,6 +27,10 @@ class Neighbourhood:
         # The sign that each feature's cost is likely to have, and rows r with r . cost >= 0.
         self.signs, self.limits = np.zeros(d), np.empty((0, d))
 
+    def with_penalties(self, features: Mask) -> "Neighbourhood":
+        """Return the alternatives, given that other plans show these features to be slacks."""
+        return self
+
     def refine(self, cost: Vector, round_: int, budget: Budget) -> None:
         """Add the alternatives that are best under this cost."""
 
@@ -42,6 +46,14 @@ class Neighbourhood:
         """Return by how much a row's move changes each variable that is no helper, by name."""
         return {}
 
-    def raised(self, rows: Mask) -> list[str]:
-        """Name the variables that the shortest moves among these rows would raise."""
+    def loose(self) -> list[str]:
+        """Name the helpers that are further from rest than the plan needs."""
+        return []
+
+    def in_use(self) -> list[str]:
+        """Name the variables that are no helpers, and are above their lower bounds."""
+        return []
+
+    def raised(self, rows: Mask, swaps: bool) -> list[str]:
+        """Name the variables that the moves among these rows would raise, or all but the swaps."""
         return []

@@ -100,18 +100,24 @@ class Findings:
     """What the small alternatives of big plans show, beyond the weights.
 
     Each of `unchanged` is a mix of features that no alternative changes. The plans bound the size
-    of the weights in `at_least` only from below, and of those in `at_most` only from above.
-    `failed` plans are far worse than the rest, and are left out. `improvements` has, by case, the
-    steps in the variables of its best small improvement. `passed_up` has patterns of variables that
-    many plans would gain by raising, each with the number of such plans.
+    of the weights in `at_least` only from below, and of those in `at_most` only from above. Those
+    in `vague` may be out by a factor of 10. `failed` plans are far worse than the rest, and are
+    left out. `passed_up` has patterns of variables that many plans would gain by raising, each with
+    the number of such plans.
+
+    By case, `improvements` has the steps in the variables of its best small improvement, `gains`
+    has that move's changes in the features, and `loose` the helpers with more slack than they need.
     """
 
     unchanged: tuple[dict[str, float], ...] = ()
     at_least: tuple[str, ...] = ()
     at_most: tuple[str, ...] = ()
+    vague: tuple[str, ...] = ()
     failed: tuple[str, ...] = ()
-    improvements: dict[str, dict[str, float]] = field(default_factory=dict)
     passed_up: dict[str, int] = field(default_factory=dict)
+    improvements: dict[str, dict[str, float]] = field(default_factory=dict)
+    gains: dict[str, dict[str, float]] = field(default_factory=dict)
+    loose: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -135,7 +141,7 @@ class Estimate:
     `dominant` names the features that are always at their best. `within` is the share by which
     the decisions were said to be optimal, and `widest` the greatest such share under the weights.
     `is_pooled` says that the fit's rivals are all that the loss was made of. A composite
-    likelihood has `findings`, and a `spread`.
+    likelihood has a `spread`.
     """
 
     loss: str
@@ -148,7 +154,6 @@ class Estimate:
     within: float | None = None
     widest: float | None = None
     is_pooled: bool = False
-    findings: Findings | None = None
     spread: Spread | None = None
 
 
@@ -187,6 +192,7 @@ class FitRecord:
     history: History | None = None
     clearance: float | None = None
     estimate: Estimate | None = None
+    findings: Findings | None = None
     unexplained: tuple[str, ...] = ()
     conflict: tuple[str, ...] | None = None
     local: bool = False
@@ -197,14 +203,14 @@ class FitRecord:
     trace: Indices = field(default_factory=lambda: np.empty((0, 3), np.intp))
 
     @property
-    def findings(self) -> Findings | None:
-        """Return those of a fit to big plans that closed no model, or else None."""
-        return None if self.estimate is None else self.estimate.findings
+    def is_composite(self) -> bool:
+        """Return whether the weights come from small alternatives, with no model closed."""
+        return self.estimate is not None and self.estimate.spread is not None
 
     @property
     def is_estimate(self) -> bool:
         """Return whether the weights' uncertainty is a matter of intervals, and not of proof."""
-        return self.verdict == "inconsistent" or self.findings is not None
+        return self.verdict == "inconsistent" or self.is_composite
 
     @property
     def scales(self) -> Vector:

@@ -9,7 +9,7 @@ import numpy as np
 from obverse.core.arrays import Indices, Mask, Vector
 from obverse.core.batch import Lazy
 from obverse.core.challenge import Outcome
-from obverse.core.record import Estimate, History, StopReason
+from obverse.core.record import Estimate, Findings, History, StopReason
 from obverse.core.rivals import Rivals
 from obverse.core.tolerances import HIDDEN_RIVAL
 from obverse.engine.nearest import Nearest
@@ -104,6 +104,7 @@ class MethodResult:
     seen: Mask | None = None
     today: Nearest | None = None
     history: Callable[[], History] | None = None
+    findings: Findings | None = None
 
 
 Answer = TypeVar("Answer")

@@ -73,6 +73,7 @@ def record(
         history=None if result.history is None else result.history(),
         clearance=evidence.clearance or (0.0 if verdict == "exact" else None),
         estimate=estimate,
+        findings=result.findings,
         solver=separator.settings.budget.solver.name,
         sizes=region.space.sizes,
         trace=np.array(
@@ -108,7 +109,7 @@ def _scale(region: Region, result: MethodResult, verdict: Verdict) -> tuple[int 
 
 def _to_todays_scale(result: MethodResult, today: Nearest) -> float:
     # A composite likelihood has already put its cost on the scale of its prior.
-    is_composite = result.estimate is not None and result.estimate.findings is not None
+    is_composite = result.estimate is not None and result.estimate.spread is not None
     return 1.0 if is_composite else today.scale(result.evidence.cost)
 
 

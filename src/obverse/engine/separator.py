@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, starmap
 
 import numpy as np
@@ -26,8 +27,11 @@ _MOST_CUTS = 32
 _MOST_MEASURED = 2000
 # An estimate puts rivals in the pool, which is saved with the fit, only up to this many.
 MOST_POOLED = 20_000
-# If no solve comes within this share of its proof in so many seconds, none will finish soon.
-_NEARLY_CLOSED, _PATIENCE = 0.05, 12.0
+# If no solve comes within this share of its proof in the first wait, or none then finishes or
+# finds a better plan in the second, no model will be closed soon. They are seconds.
+_NEARLY_CLOSED, _FIRST_WAIT, _SECOND_WAIT = 0.05, 12.0, 40.0
+# The waits grow with the variables, beyond this many.
+_USUAL_VARIABLES = 25_000
 
 
 class Separator:
@@ -46,7 +50,7 @@ class Separator:
         self._workers = workers
         self._is_listed = bool(study.is_listed.all())
         self._order = CaseOrder(study.turn)
-        self._proved, self._is_watching = 0, False
+        self._proved, self._wait = 0, 0.0
         # An estimate to show with the progress.
         self.shown: dict[str, float] | None = None
         # Called whenever the state is fit to be saved.
@@ -61,15 +65,21 @@ class Separator:
 
     def watch_for_open_models(self) -> None:
         """Unless the user has set limits, stop if the models show no sign of being closed."""
-        budget = self._workers.budget
-        if not budget.is_chosen:
-            self._workers.budget = replace(budget, deadline=time.monotonic() + _PATIENCE)
-            self._is_watching = True
+        if not self._workers.budget.is_chosen:
+            self._allow(_FIRST_WAIT)
 
     def stop_watching(self) -> None:
-        if self._is_watching:
-            self._workers.budget = replace(self._workers.budget, deadline=math.inf)
-            self._is_watching = False
+        if self._wait:
+            self._workers.budget, self._wait = replace(self._workers.budget, deadline=math.inf), 0.0
+
+    def _allow(self, wait: float) -> None:
+        deadline = time.monotonic() + wait * self._slowness
+        self._workers.budget, self._wait = replace(self._workers.budget, deadline=deadline), wait
+
+    @cached_property
+    def _slowness(self) -> float:
+        variables = max(np.size(case.decision) for case in self.study.observations)
+        return max(1.0, variables / _USUAL_VARIABLES)
 
     def begin(self, cost: Vector) -> Evidence:
         """Return the evidence on new weights, about which nothing is proved yet."""
@@ -168,10 +178,11 @@ class Separator:
                 self.check_clock()
 
     def check_clock(self) -> None:
-        if self._workers.budget.expired and self._is_watching:
+        if self._workers.budget.expired and self._wait:
+            seconds = self._wait * self._slowness
             raise Stop(
                 "solve_limit",
-                f"The plans may be optimal, but no model was near a proof after {_PATIENCE:g} s. "
+                f"The plans may be optimal, but no solve finished in {seconds:.0f} s. "
                 "To go on, give a time limit, which may be inf.",
             )
         if self._workers.budget.expired:
@@ -194,27 +205,31 @@ class Separator:
 
     def _sweep(self, evidence: Evidence, query: Query, cases: Indices) -> bool:
         """Challenge the cases under the evidence's weights, and return whether those fall."""
-        refuted, was_watching = False, self._is_watching
+        refuted, wait = False, self._wait
 
         def ends(outcome: Outcome) -> bool:
             nonlocal refuted
             refuted |= self.region.refutes(outcome.rivals, query.cost)
-            if self._is_watching and self._is_nearly_closed(outcome, query.cost):
+            if self._wait and outcome.settled:
                 self.stop_watching()
-            return refuted or was_watching != self._is_watching
+            elif self._wait and self._shows_promise(outcome, query.cost, refuted):
+                self._allow(_SECOND_WAIT)
+            return refuted or wait != self._wait
 
         for outcome in self.challenge(evidence, cases, query, ends):
             evidence.record(outcome)
             self._order.note(outcome, outcome.settled and not refuted)
-        if refuted or was_watching == self._is_watching:
+        if refuted or wait == self._wait:
             return refuted
         # The solves under way had the old deadline.
         evidence.out_of_time = False
         return self._sweep(evidence, query, cases[~evidence.settled[cases]])
 
-    def _is_nearly_closed(self, outcome: Outcome, cost: Vector) -> bool:
+    def _shows_promise(self, outcome: Outcome, cost: Vector, refutes: bool) -> bool:
+        if self._wait == _SECOND_WAIT:
+            return refutes
         size = np.abs(self.study.observed()[outcome.cases[0]] * cost).sum()
-        return outcome.settled or bool(np.max(outcome.gap) <= _NEARLY_CLOSED * size)
+        return bool(np.max(outcome.gap) <= _NEARLY_CLOSED * size)
 
     def _report(self) -> None:
         self.on_step()

@@ -178,7 +178,7 @@ def after_edit(record: FitRecord) -> FitRecord:
     old, size = record.cases, len(record.cases)
     cases = Cases(old.names, ["unproved"] * size, np.full(size, np.inf), {}, old.fingerprints)
     bare = replace(record, cases=cases, anchor=None, clearance=None, estimate=None, unexplained=())
-    return _withdrawn(replace(bare, cause="", local=False), "edited")
+    return _withdrawn(replace(bare, cause="", local=False, findings=None), "edited")
 
 
 def _withdrawn(record: FitRecord, reason: StopReason) -> FitRecord:

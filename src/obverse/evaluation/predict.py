@@ -56,5 +56,5 @@ def _label(problem: Problem) -> str:
 
 def with_default_effort(budget: Budget, record: FitRecord) -> Budget:
     """Limit each solve where the fit closed no model, unless the user has chosen a limit."""
-    is_open = record.findings is not None
-    return replace(budget, solve_limit=OPEN_SECONDS) if is_open and not budget.is_chosen else budget
+    is_open = record.is_composite and not budget.is_chosen
+    return replace(budget, solve_limit=OPEN_SECONDS) if is_open else budget

@@ -65,7 +65,7 @@ class Plausible:
         self.frame, self._observations = frame, observations
         self.source: Walk | Posterior | Sandwich
         self._is_cheap = False
-        if frame.record.findings is not None:
+        if frame.record.is_composite:
             self.source = Sandwich(frame)
             return
         with reopened(frame.record, observations, settings) as separator:

@@ -54,15 +54,16 @@ class CuttingPlanes(EstimatingFitter):
                 today.move_to(editors_cost(separator, today))
         elif self.nearest:
             raise InputError("nearest needs today's weights: give today= (--today).")
-        big = None if self.within else big_plans(separator, today)
-        if big is not None and (yield from big.first_look()):
-            return (yield from big.refuted())
-        if big is None:
-            result, is_tied = yield from _cut_or_sharpen(separator, today)
-        else:
+        if not self.within and (big := big_plans(separator, today)) is not None:
+            if (yield from big.first_look()):
+                return (yield from big.refuted())
             result, is_tied = yield from big.while_proving(decide(separator, today))
-        if big is not None and result.refutation is not None and not is_tied:
+            # A tie that holds only because some feature is ignored explains nothing.
+            is_tied = is_tied and not big.drops_a_feature(result.evidence.cost)
+            if result.refutation is None or is_tied:
+                return big.described(result)
             return (yield from big.refuted())
+        result, is_tied = yield from _cut_or_sharpen(separator, today)
         if result.refutation is None:
             return result
         from obverse.methods.estimation.default import estimate

@@ -85,10 +85,10 @@ class Ranges(dict[str, tuple[float, float]]):
 
     def __repr__(self) -> str:
         shown = list(self)[: summary.MOST_ROWS]
-        width, scale = (
-            max(map(len, shown)),
-            f", relative to {self.reference}" * bool(self.reference),
-        )
+        width, scale = max(map(len, shown)), ""
+        if self.reference:
+            is_unit = set(map(abs, self[self.reference])) == {1}
+            scale = f", relative to {self.reference}" + " as it is shown" * (not is_unit)
         lines = [f"Ranges{scale}:"]
         lines += [f"  {name:<{width}}  {self.span(name)}" for name in shown]
         lines += [f"  ... and {len(self) - len(shown):,} more"] * (len(shown) < len(self))

@@ -22,6 +22,11 @@ def finding_lines(record: FitRecord) -> list[str]:
         lines.append(f"Bounded only from below, so perhaps far larger: {listed(found.at_least)}.")
     if found.at_most:
         lines.append(f"Bounded only from above, so perhaps 0: {listed(found.at_most)}.")
+    if found.vague:
+        lines.append(f"Known only roughly, perhaps to a factor of 10: {listed(found.vague)}.")
+    if found.loose:
+        cases = listed([f"{case} ({names[0]})" for case, names in found.loose.items() if names])
+        lines.append(f"Some slacks are larger than their plans need, and were tightened: {cases}.")
     if found.failed:
         lines.append(f"Far worse than the other plans, and left out: {listed(found.failed)}.")
     lines += [

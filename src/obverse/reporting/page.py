@@ -66,6 +66,9 @@ def _headline(record: FitRecord, counts: Counter[Any]) -> str:
         return f"These weights reproduce {everything}"
     if record.verdict == "tied":
         return "These weights explain every decision, but with ties"
+    if record.is_composite:
+        plans = "the plan" if total == 1 else f"{total:,} plans"
+        return f"These weights are estimated from small changes to {plans}"
     if record.verdict == "inconsistent":
         return f"The best estimate reproduces {share}"
     if record.stopped_by == "edited":

@@ -131,7 +131,7 @@ def local_lines(record: FitRecord) -> list[str]:
 
 def estimate_lines(record: FitRecord) -> list[str]:
     if (estimate := record.estimate) is None:
-        return []
+        return finding_lines(record)
     lines = []
     if record.sizes is not None and any(record.allowed.fixed.values()):
         influence = np.abs(record.theta) * record.sizes
@@ -249,18 +249,24 @@ def case_lines(cases: Cases, feature_names: Sequence[str], explain: bool = True)
 
 def _big_plan_lines(record: FitRecord) -> list[str]:
     """Return each plan's best small improvement, for a fit that closed no model."""
-    if (found := record.findings) is None:
+    if not record.is_composite or (found := record.findings) is None:
         return []
     cases, lines = record.cases, []
-    gains = {k: abs(rival @ record.theta) for k, rival in cases.rivals.items()}
+    weights = dict(zip(record.feature_names, record.theta.tolist(), strict=True))
+    better = {
+        cases.names[k]: found.gains.get(cases.names[k]) or changes(rival, record.feature_names)
+        for k, rival in cases.rivals.items()
+    }
+    gains = {
+        case: abs(sum(weights.get(name, 0.0) * by for name, by in change.items()))
+        for case, change in better.items()
+    }
     if gains:
         lines.append(f"Beaten: {len(gains):,} of {counted(len(cases), 'case')}, at least")
-    for k in nlargest(_MOST_CASES, gains, key=gains.__getitem__):
-        moves = [
-            f"{n} {by:+.6g}" for n, by in changes(cases.rivals[k], record.feature_names).items()
-        ]
-        lines.append(f"  {cases.names[k]}: {gains[k]:.4g} better with {listed(moves)}")
-        if steps := found.improvements.get(cases.names[k]):
+    for case in nlargest(_MOST_CASES, gains, key=gains.__getitem__):
+        moves = [f"{name} {by:+.6g}" for name, by in better[case].items()]
+        lines.append(f"  {case}: {gains[case]:.4g} better with {listed(moves)}")
+        if steps := found.improvements.get(case):
             lines += wrap(move_text(steps), 100, initial_indent="    ", subsequent_indent="      ")
     lines += [f"  ... and {len(gains) - _MOST_CASES:,} more"] * (len(gains) > _MOST_CASES)
     return [*lines, "No gap is bounded, as no model was closed. `obverse verify` bounds them."]
@@ -304,7 +310,7 @@ def fit_dict(record: FitRecord, holdout: dict[str, Any] | None) -> dict[str, Any
         "dominant": list(estimate.dominant),
         "widest_gap": finite(estimate.widest),
         "local": record.local,
-        "findings": estimate.findings and asdict(estimate.findings),
+        "findings": record.findings and asdict(record.findings),
         "unexplained": list(record.unexplained),
         "conflict": None if record.conflict is None else list(record.conflict),
         "holdout": holdout,

@@ -14,6 +14,9 @@ from obverse.core.words import listed
 from obverse.formats.features.rules import FeatureRule, Reading, read_rules
 from obverse.formats.files import FilePath
 from obverse.formats.solutions.solution import Unknowns, read_solution
+from obverse.problems.milp import BaseMilp
+from obverse.problems.milp.admission import breach
+from obverse.problems.milp.completion import Partial
 from obverse.studies.folder import find_study
 from obverse.studies.models import FeatureSource, Milp
 
@@ -96,18 +99,21 @@ def problems_to_solve(
 
 
 def starting_plan(problem: Problem, start: Any) -> Plan | None:
-    """Check a decision to start a solve from, which for a model's file may be a solution file."""
+    """Check a decision to start a solve from, which for a model's file may be a solution file.
+
+    The families of variables that such a file leaves out are filled in.
+    """
     if start is None:
         return None
     label = "The start"
     if isinstance(start, str | PathLike):
         if not isinstance(problem, Milp) or problem._file is None:
             raise InputError("A solution file can start only a model that was read from a file.")
-        label, start = (
-            str(start),
-            read_solution(start).values_for(problem._file, Unknowns(False, ())),
-        )
+        label = str(start)
+        start = Partial(read_solution(start).values_for(problem._file, Unknowns(True, ())))
     try:
+        if isinstance(problem, BaseMilp) and (broken := problem.violations(start)):
+            raise InputError(f"A start must be feasible, and this {breach(broken)}.")
         return problem.admit(start)
     except InputError as error:
         raise InputError(f"{label}: {error}") from None

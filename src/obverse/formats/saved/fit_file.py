@@ -104,7 +104,6 @@ class _Estimate(Struct):
     within: _Size | None
     widest: _Size | None
     is_pooled: bool = False
-    findings: Findings | None = None
     spread: _Spread | None = None
 
 
@@ -131,6 +130,7 @@ class _Document(Header):
     proofs: _Proofs | None = None
     weight_rules: tuple[str, ...] = ()
     estimate: _Estimate | None = None
+    findings: Findings | None = None
     unexplained: tuple[str, ...] = ()
     conflict: tuple[str, ...] | None = None
     local: bool = False
@@ -211,6 +211,7 @@ def _document_of(record: FitRecord, reading: Reading) -> _Document:
         proofs=None if record.clearance is None else _Proofs(record.clearance, _seal(record.theta)),
         weight_rules=record.allowed.rules,
         estimate=None if record.estimate is None else _pack_estimate(record.estimate),
+        findings=record.findings,
         unexplained=record.unexplained,
         prior=record.prior,
         conflict=record.conflict,
@@ -255,6 +256,7 @@ def _record_of(document: _Document) -> FitRecord:
         history=None if document.history is None else _unpack_history(document.history, len(names)),
         clearance=proofs.clearance if proofs else None,
         estimate=_unpack_estimate(document.estimate, len(names)),
+        findings=document.findings,
         unexplained=document.unexplained,
         prior=document.prior,
         conflict=document.conflict,
@@ -342,7 +344,6 @@ def _unpack_estimate(packed: _Estimate | None, n_features: int) -> Estimate | No
     if packed.standard_errors is not None:
         _require(len(packed.standard_errors) == n_features, "its errors do not match its features")
         fields["standard_errors"] = _unpack_sizes(packed.standard_errors)
-    _require((packed.spread is None) == (packed.findings is None), "it lacks part of its estimate")
     if (spread := packed.spread) is not None:
         lengths = {len(spread.bends), *map(len, spread.axes)}
         is_whole = lengths == {n_features} and spread.reference < n_features

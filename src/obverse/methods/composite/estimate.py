@@ -32,6 +32,8 @@ _SMALL_CHANGE, _MOST_COUNTED = 0.02, 100
 # A row that is known to lose is given this many times the usual length.
 _EXACT_LENGTH = 10.0
 _LEAST_FIXED = 1e-3
+# A weight is vague if its 95% interval reaches this many times its value.
+_VAGUE = 10.0
 
 
 class CompositeEstimation:
@@ -145,6 +147,8 @@ class CompositeEstimation:
         self.cost = sharp * factor
         names = np.array(separator.study.feature_names)[space.free]
         tested = self._seen[space.free]
+        errors = 2 * np.linalg.norm(mean.spread.axes, axis=0)
+        is_vague = (errors > np.log(_VAGUE)) & (is_floored == is_capped)
         found = findings.describe(
             separator.study, self._table, self._kept, self._comparisons, model, self.cost, failed
         )
@@ -152,11 +156,14 @@ class CompositeEstimation:
             found,
             at_least=tuple(names[tested & (is_floored & ~is_capped)[: len(names)]].tolist()),
             at_most=tuple(names[tested & (is_capped & ~is_floored)[: len(names)]].tolist()),
+            vague=tuple(names[tested & is_vague[: len(names)]].tolist()),
         )
         spread = self._by_feature(mean.spread, factor)
-        estimate = Estimate(NAME, sharpness=1 / factor, findings=found, spread=spread)
-        evidence = separator.begin(self.cost)
-        return MethodResult(evidence, None, estimate, failed.astype(float), self._seen, self._today)
+        estimate = Estimate(NAME, sharpness=1 / factor, spread=spread)
+        evidence, outliers = separator.begin(self.cost), failed.astype(float)
+        return MethodResult(
+            evidence, None, estimate, outliers, self._seen, self._today, findings=found
+        )
 
     def _by_feature(self, spread: Spread, factor: float) -> Spread:
         free, sizes = self._space.free, self._space.sizes

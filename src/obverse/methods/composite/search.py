@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from obverse.core.arrays import Vector, root_mean_squares
 from obverse.core.rivals import Rivals
+from obverse.core.tolerances import COARSEST_PRECISION
 from obverse.engine.evidence import Answer, MethodResult, Steps, Stop, finish
 from obverse.engine.nearest import Nearest
 from obverse.engine.separator import Separator
 from obverse.methods.composite.estimate import CompositeEstimation
-from obverse.methods.composite.findings import best_rows
+from obverse.methods.composite.findings import best_rows, describe_optimal
 from obverse.methods.composite.table import Alternatives
 
 # The search beyond the table takes this many plans at a time, and gives up after so many turns.
@@ -77,6 +79,18 @@ class BigPlans:
         # The weights are outside any flat region that the cuts left.
         self._separator.region.reopen()
         return replace(result, refutation="rivals")
+
+    def described(self, result: MethodResult) -> MethodResult:
+        """Add the findings to weights under which every plan is optimal."""
+        study, rivals = self._separator.study, self._separator.region.pool.rivals
+        found = describe_optimal(study, self._table, rivals.change, result.evidence.cost)
+        return replace(result, findings=found)
+
+    def drops_a_feature(self, cost: Vector) -> bool:
+        """Return whether a feature that small moves change counts for nothing."""
+        sizes = root_mean_squares(self._table.change)
+        parts = np.abs(cost * sizes)[self._table.change.any(axis=0)]
+        return bool((parts <= COARSEST_PRECISION * parts.max(initial=0)).any())
 
     def refutes(self) -> bool:
         """Run cutting planes with the table for a solver, and with short searches behind it."""

@@ -44,6 +44,13 @@ class Alternatives:
             for k, found in enumerate(separator.each(tasks))
             for around in found
         ]
+        # One plan's slacks may be so loose that it takes them for choices. The others know better.
+        shown = self._joined([part.around.signs[None] for part in self._parts]) != 0
+        penalties = shown.mean(axis=0) >= 0.5
+        self._parts = [
+            replace(part, around=part.around.with_penalties(penalties[part.columns]))
+            for part in self._parts
+        ]
         self.rounds = max((part.around.rounds for part in self._parts), default=0)
         signs = self._joined([part.around.signs[None] for part in self._parts])
         self.signs = np.sign(signs.sum(axis=0)) * (np.ptp(signs, axis=0) < 2)
@@ -99,9 +106,15 @@ class Alternatives:
         place = int(np.searchsorted(self._starts, row, side="right")) - 1
         return self._parts[place].around.steps(row - self._starts[place])
 
-    def raised(self, rows: Mask) -> list[list[str]]:
-        """Name, plan by plan, the variables that the short moves among these rows would raise."""
-        return [part.around.raised(rows[span]) for part, span in self._spans()]
+    def raised(self, rows: Mask, swaps: bool) -> list[list[str]]:
+        """Name, plan by plan, the variables that the moves among these rows would raise."""
+        return [part.around.raised(rows[span], swaps) for part, span in self._spans()]
+
+    def in_use(self) -> list[list[str]]:
+        return [part.around.in_use() for part in self._parts]
+
+    def loose(self) -> dict[int, list[str]]:
+        return {part.case: names for part in self._parts if (names := part.around.loose())}
 
     def _spans(self) -> Iterator[tuple[_Part, slice]]:
         return zip(self._parts, map(slice, self._starts[:-1], self._starts[1:]), strict=True)

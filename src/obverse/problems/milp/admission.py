@@ -140,20 +140,20 @@ def _beyond(
 
 
 def refusal(violations: Sequence[Violation]) -> str:
-    """Say what is wrong with a decision, starting with its first fault."""
+    """Say what is wrong with an observed decision."""
+    result = ", so no weights can make it optimal" * (violations[0].kind == "constraint")
+    return f"The decision {breach(violations)}{result}."
+
+
+def breach(violations: Sequence[Violation]) -> str:
+    """Say what a decision does wrong, starting with its first fault."""
     first = violations[0]
     if first.kind == "integrality":
-        return (
-            f"The decision sets '{first.name}' to {first.value:.12g}, "
-            "but it must be a whole number."
-        )
+        return f"sets '{first.name}' to {first.value:.12g}, but it must be a whole number"
     if first.kind == "bound":
-        return f"The decision breaks a bound on '{first.name}' ({first.shortfall})."
+        return f"breaks a bound on '{first.name}' ({first.shortfall})"
     others = f" and {len(violations) - 1} more" if len(violations) > 1 else ""
-    return (
-        f"The decision breaks constraint '{first.name}' ({first.shortfall}){others}, "
-        "so no weights can make it optimal."
-    )
+    return f"breaks constraint '{first.name}' ({first.shortfall}){others}"
 
 
 def _rounding(x: Vector, written: Vector) -> Vector:

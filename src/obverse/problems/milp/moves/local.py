@@ -42,8 +42,11 @@ class LocalMoves:
     rows of integers are kept here, and a move must still be completed by an LP.
     """
 
-    def __init__(self, terms: Terms, x: Vector, seed: int) -> None:
-        self.terms, self.model, self._seed = terms, _plain(terms.model.containing(x), x), seed
+    def __init__(self, terms: Terms, x: Vector, seed: int, penalties: Mask | None = None) -> None:
+        self.terms, self.model, self.seed = terms, _plain(terms.model.containing(x), x), seed
+        # The features that may be free to choose, and those that this plan shows to be so.
+        self._doubted = np.ones(terms.matrix.shape[0], bool) if penalties is None else ~penalties
+        self.chosen = np.zeros(len(self._doubted), bool)
         whole, is_free = self.model.integer, self.model.lower < self.model.upper
         self._take(x, is_free)
         choices = is_free & (self.state.rank < 0)
@@ -73,11 +76,13 @@ class LocalMoves:
             self.base = np.empty(len(x))
             is_feasible = completed(self.state, _NONE, np.empty(0), helpers.order, self.base)
             moved = self.base != x
-            wrong = (
-                _loose_families(features, moved, x != helpers.rest, helpers)
-                if is_feasible
-                else moved
-            )
+            wrong = moved
+            if is_feasible:
+                members = abs(features).sign().multiply(self.state.rank >= 0)
+                loose, used = members @ moved, members @ (moved | (x != helpers.rest))
+                # Most of the feature's helpers that are in use are not at their limit.
+                is_chosen = self._doubted & (2 * loose > np.maximum(used, 2))
+                wrong, self.chosen = is_chosen @ members > 0, self.chosen | is_chosen
             if not wrong.any():
                 break
             eligible = eligible & ~wrong
@@ -89,7 +94,7 @@ class LocalMoves:
         rows.eliminate_zeros()
         rows = rows[np.diff(rows.indptr) > 1].sorted_indices()
         is_mixed = ((rows > 0).sum(axis=1) > 0) & ((rows < 0).sum(axis=1) > 0)
-        seed = np.random.SeedSequence(self._seed).generate_state(1, np.uint64)
+        seed = np.random.SeedSequence(self.seed).generate_state(1, np.uint64)
         room = (np.zeros(size, np.intp) for size in (4, rows.shape[0], n, n, 1))
         lists = Lists.of(rows), Lists.of(csc_array(rows))
         return search.SharedRows(self.variables, *lists, is_mixed, self._families(), seed, *room)
@@ -181,15 +186,6 @@ def _plain(model: Constraints, x: Vector) -> Constraints:
     A.data[(np.isinf(model.row_lower) & np.isinf(model.row_upper))[model.entry_rows]] = 0.0
     A.eliminate_zeros()
     return replace(model, A=A, lower=np.minimum(model.lower, x), upper=np.maximum(model.upper, x))
-
-
-def _loose_families(features: csr_array, moved: Mask, active: Mask, helpers: Helpers) -> Mask:
-    """Return the helpers of each feature where most that are in use are not at their limit."""
-    members = csr_array(
-        abs(features).sign().multiply(np.isin(np.arange(len(moved)), helpers.order))
-    )
-    loose, used = members @ moved, members @ (moved | active)
-    return (2 * loose > np.maximum(used, 2)) @ members > 0
 
 
 def _through_sums(A: csr_array, helpers: Helpers) -> csr_array:

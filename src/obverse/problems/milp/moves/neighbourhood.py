@@ -1,6 +1,7 @@
 """The small alternatives to a plan of a MILP."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -21,14 +22,18 @@ from obverse.problems.milp.terms import Terms
 _FEW_MOVES = 0.05
 # A feature is a penalty if this share of its variables are helpers that it holds back.
 _MOSTLY = 0.9
+# A helper is loose if it moves by more than this, or this share, when it is recomputed.
+_LOOSE = 1e-3
 # The steps of a search beyond the table, for each variable that is in use.
 _SEARCH_STEPS_EACH = 250
 # The rounds in which only the flows change, and the solves in each round that follows.
 _FLOW_ROUNDS, _LPS, _SUB_MIPS, _PROBES = 8, 250, 25, 40
 
 
-def neighbourhood(terms: Terms, plan: MilpPlan, names: Sequence[str], seed: int) -> Neighbourhood:
-    local = LocalMoves(terms, plan.decision, seed)
+def neighbourhood(
+    terms: Terms, plan: MilpPlan, names: Sequence[str], seed: int, penalties: Mask | None = None
+) -> Neighbourhood:
+    local = LocalMoves(terms, plan.decision, seed, penalties)
     if local.has_flows:
         return _Flows(local, plan, names, seed)
     short = _ShortMoves(local, plan, names)
@@ -45,6 +50,20 @@ class _Around(Neighbourhood):
 
     def _point(self, row: int) -> Vector | None:
         raise NotImplementedError
+
+    def with_penalties(self, features: Mask) -> Neighbourhood:
+        if not (features & (local := self._local).chosen).any():
+            return self
+        return neighbourhood(local.terms, self._plan, self._names, local.seed, features)
+
+    def loose(self) -> list[str]:
+        base, x = self._local.base, self._plan.decision
+        counts = abs(self._local.terms.matrix).sum(axis=0) > 0
+        is_loose = counts & ~np.isclose(base, x, _LOOSE, _LOOSE)
+        return [self._names[j] for j in np.flatnonzero(is_loose).tolist()]
+
+    def in_use(self) -> list[str]:
+        return [self._names[j] for j in self._local.in_use.tolist()]
 
     def rivals(self, rows: Indices) -> Rivals:
         return self._checked([self._point(row) for row in rows.tolist()])
@@ -87,8 +106,8 @@ class _ShortMoves(_Around):
         x = local.annealed(local.terms.column_costs(cost)[0], steps, (warm, warm / 10), budget)
         return self._checked([x])
 
-    def raised(self, rows: Mask) -> list[str]:
-        moves = self._moves[rows[self._row_of] & (self._moves[:, 2] == 0)]
+    def raised(self, rows: Mask, swaps: bool) -> list[str]:
+        moves = self._moves[rows[self._row_of] & (swaps | (self._moves[:, 2] == 0))]
         return [self._names[code - 1] for code in np.unique(moves[moves > 0]).tolist()]
 
     def _point(self, row: int) -> Vector | None:
@@ -112,8 +131,9 @@ class _Completed(_Around):
     def _add(self, found: Sequence[tuple[int, int, Vector | None]], exact: bool = False) -> None:
         """Take in plans, each with its block and its kind."""
         rows, local = [], self._local
+        base = replace(self._plan, decision=local.base)
         for block, kind, x in found:
-            if x is not None and (change := local.terms.change(self._plan, x[None])[0][0]).any():
+            if x is not None and (change := local.terms.change(base, x[None])[0][0]).any():
                 rows.append((change, block, kind))
                 self._steps.append((moved := np.flatnonzero(x != local.base), x[moved]))
         if rows:
