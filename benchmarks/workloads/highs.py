@@ -26,6 +26,8 @@ def load(
 
 
 def solution(highs: highspy.Highs) -> np.ndarray:
+    # Another library may have started HiGHS's threads, and then it refuses to run on one.
+    highspy.Highs.resetGlobalScheduler(True)
     highs.run()
     if highs.getInfo().primal_solution_status != highspy.kSolutionStatusFeasible:
         raise RuntimeError(f"HiGHS found no plan: {highs.getModelStatus().name}.")

@@ -1,5 +1,7 @@
 """The small alternatives to one observed plan."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from obverse.core.arrays import Indices, Mask, Matrix, Vector
@@ -57,3 +59,7 @@ class Neighbourhood:
     def raised(self, rows: Mask, swaps: bool) -> list[str]:
         """Name the variables that the moves among these rows would raise, or all but the swaps."""
         return []
+
+    def counts_without(self, is_barred: Callable[[str], bool]) -> Vector:
+        """Return `counts` less the moves that raise a variable whose name is barred."""
+        return self.counts

@@ -31,7 +31,7 @@ def finding_lines(record: FitRecord) -> list[str]:
         lines.append(f"Far worse than the other plans, and left out: {listed(found.failed)}.")
     lines += [
         f"A rule may be missing: {plans:,} of {len(record.cases):,} plans pass up clear gains from "
-        f"raising {pattern}."
+        f"raising {pattern}. The weights are fitted without such moves."
         for pattern, plans in found.passed_up.items()
     ]
     return lines

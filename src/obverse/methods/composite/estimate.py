@@ -1,6 +1,7 @@
 """The weights that maximise the composite likelihood, and how sure they are."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from obverse.methods.composite.likelihood import (
     weighed,
 )
 from obverse.methods.composite.mean import posterior_mean
+from obverse.methods.composite.missing_rules import matches_any, missing_rules
 from obverse.methods.composite.table import Alternatives
 from obverse.methods.estimation.allowed_cone import AllowedCone
 
@@ -47,6 +49,7 @@ class CompositeEstimation:
     ) -> None:
         self._separator, self._table, self._today = separator, table, today
         self._losers = losers
+        self._passed_up: dict[str, int] = {}
         self._shown_signs = np.zeros(len(table.signs))
         self._case_weights = separator.study.case_weights
         self._prepare()
@@ -64,6 +67,10 @@ class CompositeEstimation:
         failed = findings.failed_plans(self._comparisons, self._model, len(self._case_weights))
         if failed.any():
             self._case_weights = self._case_weights * ~failed
+            self._fit()
+        margins = self._model.margins(self._comparisons)[: self._kept.sum()]
+        self._passed_up = missing_rules(self._table, self._kept, margins)
+        if self._passed_up:
             self._fit()
         yield (result := self._described(failed))
         return result
@@ -97,7 +104,10 @@ class CompositeEstimation:
     def _fit(self) -> None:
         self._prepare()
         table, space = self._table, self._space
-        kept = table.cheapest(self.cost) & (self._case_weights[table.case] > 0)
+        moves = table.counts
+        if self._passed_up:
+            moves = table.counts_without(partial(matches_any, self._passed_up))
+        kept = table.cheapest(self.cost) & (moves * self._case_weights[table.case] > 0)
         losers, more = self._losers, np.ones(len(self._losers), np.intp)
         rows = space.project(np.vstack([table.change[kept], losers.change]))
         exact, case = (
@@ -108,7 +118,7 @@ class CompositeEstimation:
             lengths = np.linalg.norm(rows, axis=1).clip(1e-300)
             rows[exact] *= (_EXACT_LENGTH * np.median(lengths) / lengths[exact])[:, None]
         kinds, kind = np.unique(np.append(table.kinds[kept], 0 * more), return_inverse=True)
-        counts = np.append(table.counts[kept], more) * self._case_weights[case]
+        counts = np.append(moves[kept], more) * self._case_weights[case]
         self._kept, self._comparisons = kept, Comparisons(rows, counts, case, kind)
         first = self._domain.inside(0.3 * self._prior.centre, 0.01)
         start = Composite(
@@ -149,11 +159,9 @@ class CompositeEstimation:
         tested = self._seen[space.free]
         errors = 2 * np.linalg.norm(mean.spread.axes, axis=0)
         is_vague = (errors > np.log(_VAGUE)) & (is_floored == is_capped)
-        found = findings.describe(
-            separator.study, self._table, self._kept, self._comparisons, model, self.cost, failed
-        )
         found = replace(
-            found,
+            findings.describe(separator.study, self._table, self.cost, failed),
+            passed_up=self._passed_up,
             at_least=tuple(names[tested & (is_floored & ~is_capped)[: len(names)]].tolist()),
             at_most=tuple(names[tested & (is_capped & ~is_floored)[: len(names)]].tolist()),
             vague=tuple(names[tested & is_vague[: len(names)]].tolist()),

@@ -7,14 +7,11 @@ import numpy as np
 from obverse.core.arrays import Mask, Matrix, Vector, root_mean_squares
 from obverse.core.record import Findings
 from obverse.engine.study import Study
-from obverse.methods.composite.likelihood import Comparisons, Composite
-from obverse.methods.composite.missing_rules import missing_rules
+from obverse.methods.composite.likelihood import GLARING, Comparisons, Composite
 from obverse.methods.composite.table import Alternatives
 
 # A plan has failed if its moves gain this many times as much as those of all but the worst quarter.
 _FAILED = 10.0
-# An improvement of this many times the noise should hardly ever be passed up.
-_GLARING = 4.0
 _MOST_DESCRIBED, _MOST_LOOSE = 1000, 20
 
 
@@ -27,7 +24,7 @@ def failed_plans(table: Comparisons, model: Composite, cases: int) -> Mask:
     best = np.zeros(cases)
     np.maximum.at(best, table.case, -(table.rows @ model.u))
     usual = np.quantile(means, 0.75, method="lower")
-    is_glaring = (best > _GLARING) & (best > 2 * np.median(best))
+    is_glaring = (best > GLARING) & (best > 2 * np.median(best))
     return (
         (means > _FAILED * usual)
         & is_glaring
@@ -36,28 +33,16 @@ def failed_plans(table: Comparisons, model: Composite, cases: int) -> Mask:
     )
 
 
-def describe(
-    study: Study,
-    table: Alternatives,
-    kept: Mask,
-    comparisons: Comparisons,
-    model: Composite,
-    cost: Vector,
-    failed: Mask,
-) -> Findings:
-    glaring = np.zeros(len(kept), bool)
-    glaring[kept] = model.margins(comparisons)[: kept.sum()] < -_GLARING
+def describe(study: Study, table: Alternatives, cost: Vector, failed: Mask) -> Findings:
     steps, gains = {}, {}
     for row in best_rows(table, cost)[:_MOST_DESCRIBED].tolist():
         if step := table.steps(row):
             name, change = study.names[table.case[row]], table.change[row]
             steps[name] = step
             gains[name] = {study.feature_names[j]: float(change[j]) for j in np.flatnonzero(change)}
-    sound = kept & ~failed[table.case]
     return Findings(
         unchanged=tuple(_unchanged(table.change, study.feature_names)),
         failed=tuple(study.names[case] for case in np.flatnonzero(failed).tolist()),
-        passed_up=missing_rules(table, sound, sound & (table.change @ cost < 0), sound & glaring),
         improvements=steps,
         gains=gains,
         loose={study.names[k]: tuple(names[:_MOST_LOOSE]) for k, names in table.loose().items()},

@@ -27,6 +27,8 @@ _SHARPEST, _DISCOUNT, _LEAST_COUNT = 0.9, 3.0, 0.01
 LEVEL_WIDTH = 2.5
 # A weight's prior turns from its logarithm to the weight itself at its centre over this.
 BEND = 30.0
+# An improvement of this many times the noise should hardly ever be passed up.
+GLARING = 4.0
 _TOLERANCE = 0.03
 
 

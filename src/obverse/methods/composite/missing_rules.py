@@ -8,7 +8,8 @@ from itertools import chain, combinations
 
 import numpy as np
 
-from obverse.core.arrays import Mask
+from obverse.core.arrays import Mask, Vector
+from obverse.methods.composite.likelihood import GLARING
 from obverse.methods.composite.table import Alternatives
 
 # A pattern is named if its variables are passed up this many times as often as the others.
@@ -21,20 +22,26 @@ _INDEX = re.compile(r"[^\W_]+")
 Names = list[list[str]]
 
 
-def missing_rules(table: Alternatives, kept: Mask, better: Mask, glaring: Mask) -> dict[str, int]:
+def missing_rules(table: Alternatives, kept: Mask, margins: Vector) -> dict[str, int]:
     """Return patterns of names, with one or two indices, and the plans that pass each one up.
 
-    Of the rows that are `kept`, some are `better` than their plans, and some are `glaring`.
+    The rows that are `kept` lose to their plans by these `margins`, in units of the noise.
     """
+    better, glaring = np.zeros((2, len(kept)), bool)
+    better[kept], glaring[kept] = margins < 0, margins < -GLARING
     if not better.any():
         return {}
     found = _gathered(table.raised(glaring, False), table.raised(kept, False))
     wanted = [
-        [name for name in names if found.keys().isdisjoint(_patterns(name))]
+        [name for name in names if not matches_any(found, name)]
         for names in table.raised(better, True)
     ]
     found |= _shunned(wanted, table.raised(kept, True), table.in_use())
     return dict(list(found.items())[:_MOST_PATTERNS])
+
+
+def matches_any(patterns: Iterable[str], name: str) -> bool:
+    return not _patterns(name).keys().isdisjoint(patterns)
 
 
 def _gathered(wanted: Names, possible: Names) -> dict[str, int]:

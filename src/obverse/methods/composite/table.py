@@ -1,6 +1,6 @@
 """The small alternatives of every case, as one table."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -109,6 +109,9 @@ class Alternatives:
     def raised(self, rows: Mask, swaps: bool) -> list[list[str]]:
         """Name, plan by plan, the variables that the moves among these rows would raise."""
         return [part.around.raised(rows[span], swaps) for part, span in self._spans()]
+
+    def counts_without(self, is_barred: Callable[[str], bool]) -> Vector:
+        return np.concatenate([part.around.counts_without(is_barred) for part in self._parts])
 
     def in_use(self) -> list[list[str]]:
         return [part.around.in_use() for part in self._parts]

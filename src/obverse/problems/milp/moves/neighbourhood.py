@@ -1,6 +1,6 @@
 """The small alternatives to a plan of a MILP."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -109,6 +109,11 @@ class _ShortMoves(_Around):
     def raised(self, rows: Mask, swaps: bool) -> list[str]:
         moves = self._moves[rows[self._row_of] & (swaps | (self._moves[:, 2] == 0))]
         return [self._names[code - 1] for code in np.unique(moves[moves > 0]).tolist()]
+
+    def counts_without(self, is_barred: Callable[[str], bool]) -> Vector:
+        codes = [j + 1 for j in self._local.variables.tolist() if is_barred(self._names[j])]
+        allowed = ~np.isin(self._moves, codes).any(axis=1)
+        return np.bincount(self._row_of, allowed, len(self.counts)).astype(float)
 
     def _point(self, row: int) -> Vector | None:
         return self._local.after_move(self._moves[self._first[row]])
