@@ -20,9 +20,9 @@ _ITERATIONS_PER_NODE = 10
 Derived = TypeVar("Derived")
 
 
-def least_gain(cost: Vector, x: Vector) -> float:
+def least_gain(cost: Vector, x: Vector, rounding: float = 1e-12) -> float:
     """Return the least improvement on `x` that is neither within tolerance nor rounding."""
-    return OBJECTIVE_TOLERANCE + 1e-12 * float(np.abs(cost) @ np.abs(x))
+    return OBJECTIVE_TOLERANCE + rounding * float(np.abs(cost) @ np.abs(x))
 
 
 @dataclass(frozen=True, eq=False)
