@@ -1,7 +1,10 @@
-# Every Python target sets up .venv itself, and again whenever pyproject.toml changes.
+# Every Python target sets up .venv itself, and again whenever its requirements change. Any Python 3
+# will do to start with: uv finds or fetches the one in .python-version.
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+UV := .uv/bin/uv
+INSTALL := $(UV) pip install --quiet --system-certs --python $(BIN)/python --editable
 
 .PHONY: demo test fuzz lint docs bench evidence chromium
 
@@ -25,7 +28,7 @@ docs: $(READY)
 	$(BIN)/mkdocs build --strict
 
 bench: $(READY)
-	$(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --editable ".[bench]"
+	$(INSTALL) ".[bench]"
 	$(BIN)/python -m benchmarks $(ARGS)
 
 evidence: $(READY)
@@ -36,7 +39,11 @@ chromium:
 	@command -v chromium >/dev/null || { apt-get update -qq && \
 		DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium; }
 
-$(READY): pyproject.toml
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --no-compile --disable-pip-version-check --editable ".[dev]"
+$(UV):
+	$(PYTHON) -m venv .uv
+	.uv/bin/python -m pip install --quiet --disable-pip-version-check uv
+
+$(READY): pyproject.toml .python-version | $(UV)
+	$(UV) venv --quiet --system-certs --clear .venv
+	$(INSTALL) ".[dev]"
 	touch $@
