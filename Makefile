@@ -6,6 +6,9 @@ READY := .venv/.ready
 UV := .uv/bin/uv
 INSTALL := $(UV) pip install --quiet --system-certs --python $(BIN)/python --editable
 
+# Without cached bytecode, each command that a test starts takes seconds longer.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test fuzz lint docs bench evidence chromium
 
 demo: $(READY)

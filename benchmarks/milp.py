@@ -66,7 +66,7 @@ def _measure(name: str, family: Family, cases: int, seed: int, with_peer: bool) 
             unproved.append(time.perf_counter())
 
     fit, fit_seconds = timed(
-        ov.fit, map(ov.Observation, problems, decisions), workers=1, progress=note
+        ov.fit, map(ov.Observation, problems, decisions, strict=True), workers=1, progress=note
     )
     last_pass, peer_seconds = time.perf_counter() - unproved[-1], np.nan
     if with_peer:

@@ -91,7 +91,7 @@ def _milp(family, seed: int) -> tuple[float, float, float]:
     planted, problems = rng.uniform(0.2, 1, FEATURES), [family(rng) for _ in range(30)]
     cold = sum(solve_cold(problem, planted)[1] for problem in problems)
     taken = [solve_cold(p, planted * rng.normal(1, 0.2, FEATURES).clip(0))[0] for p in problems]
-    fit, seconds = timed(ov.fit, map(ov.Observation, problems, taken), workers=1)
+    fit, seconds = timed(ov.fit, map(ov.Observation, problems, taken, strict=True), workers=1)
     require(fit.verdict == "inconsistent", f"{family.__name__}, seed {seed}, is {fit.verdict}")
     cosine = fit.theta @ planted / np.linalg.norm(fit.theta) / np.linalg.norm(planted)
     return cold, seconds / cold, cosine

@@ -41,7 +41,7 @@ def decisions(family, rng: np.random.Generator, planted: np.ndarray, wrong: floa
         yield ov.Observation(problem, problem.solve(theta, Budget()).plan.decision)
 
 
-def taught(cases, method="auto") -> "ov.online.Learner":
+def taught(cases, method="auto") -> ov.online.Learner:
     learner = ov.online.Learner(FEATURES, "nonnegative", method=method)
     for case in cases:
         learner.recommend(case.problem)

@@ -17,7 +17,7 @@ def noisy_choices(cases: int, features: int, seed: int) -> list[ov.Observation]:
     rng = np.random.default_rng(seed)
     offers = rng.normal(size=(cases, 5, features))
     worth = offers @ rng.normal(size=features) + rng.gumbel(size=(cases, 5))
-    return list(map(ov.Observation, map(ov.Choice, offers), worth.argmax(axis=1)))
+    return list(map(ov.Observation, map(ov.Choice, offers), worth.argmax(axis=1), strict=True))
 
 
 def run(options: Options) -> list[Target]:

@@ -5,9 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
-
-Result = TypeVar("Result")
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,9 @@ class Target:
         return f"{'met   ' if self.met else 'MISSED'}  {self.name}: {self.measured:.3g} ({rule})"
 
 
-def timed(work: Callable[..., Result], *arguments: Any, **options: Any) -> tuple[Result, float]:
+def timed[Result](
+    work: Callable[..., Result], *arguments: Any, **options: Any
+) -> tuple[Result, float]:
     began = time.perf_counter()
     result = work(*arguments, **options)
     return result, time.perf_counter() - began

@@ -21,7 +21,7 @@ def choices(rng: np.random.Generator, cases: int, together: bool = False):
     def observe():
         if together:
             return ov.Choice.observe_many(features, chosen)
-        return map(ov.Observation, map(ov.Choice, features), chosen.tolist())
+        return map(ov.Observation, map(ov.Choice, features), chosen.tolist(), strict=True)
 
     return (
         features.nbytes,
@@ -49,7 +49,7 @@ def knapsacks(rng: np.random.Generator, cases: int, d: int, items: int | None):
     data = cases * 8 * (2 * d if items is None else items * (d + 1))
     return (
         data,
-        lambda: map(ov.Observation, problems, decisions),
+        lambda: map(ov.Observation, problems, decisions, strict=True),
         lambda theta: np.array_equal(solve(theta), decisions),
     )
 

@@ -88,8 +88,10 @@ def _measure(family, allowed: str, d: int, seed: int) -> list[float]:
     decisions = [problem.solve(planted, Budget()).plan.decision for problem in problems]
     observed = np.array([solve(sign * planted) for solve in solvers])
     oracles = [ov.Oracle(lambda theta, f=f: f(sign * theta), d, sense=sense) for f in solvers]
-    boxed = ov.fit(map(ov.Observation, oracles, observed), allowed)
-    built_in, seconds = timed(ov.fit, map(ov.Observation, problems, decisions), allowed, workers=1)
+    boxed = ov.fit(map(ov.Observation, oracles, observed, strict=True), allowed)
+    built_in, seconds = timed(
+        ov.fit, map(ov.Observation, problems, decisions, strict=True), allowed, workers=1
+    )
     for fit in (boxed, built_in):
         same = np.allclose([solve(sign * fit.theta) for solve in solvers], observed)
         require(fit.verdict == "exact" and same, f"{family.__name__}, d = {d}, seed {seed}")

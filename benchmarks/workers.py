@@ -27,7 +27,7 @@ def _measure(family, seed: int) -> tuple[float, float, int]:
     rng = np.random.default_rng(seed)
     planted, problems = rng.uniform(0.2, 1, FEATURES), [family(rng) for _ in range(CASES)]
     decisions = [solve_cold(problem, planted)[0] for problem in problems]
-    study = list(map(ov.Observation, problems, decisions))
+    study = list(map(ov.Observation, problems, decisions, strict=True))
     ov.fit(study[:1])
     (_, one), (fit, two) = (timed(ov.fit, study, workers=count) for count in (1, 2))
     require(reproduces(problems, decisions, fit.theta), f"{family.__name__}, seed {seed}")

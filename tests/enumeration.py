@@ -57,11 +57,11 @@ class Listed:
             )
             return ov.Observation(oracle, rows[pick])
 
-        return list(map(observe, self.sets, self.chosen))
+        return list(map(observe, self.sets, self.chosen, strict=True))
 
     def as_choices(self):
         choices = [ov.Choice(rows, sense=self.sense) for rows in self.sets]
-        return list(map(ov.Observation, choices, self.chosen))
+        return list(map(ov.Observation, choices, self.chosen, strict=True))
 
     def as_milps(self):
         def observe(rows, pick):
@@ -69,7 +69,7 @@ class Listed:
             milp = ov.Milp(**one_of, upper=1, integer=True, features=rows.T, sense=self.sense)
             return ov.Observation(milp, np.eye(len(rows))[pick])
 
-        return list(map(observe, self.sets, self.chosen))
+        return list(map(observe, self.sets, self.chosen, strict=True))
 
     def statuses(self, theta, tolerance=1e-11):
         """Say, for each case, how its observation really fares under `theta`."""

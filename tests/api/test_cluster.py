@@ -30,7 +30,7 @@ def test_an_oracle_is_solved_on_the_workers(client):
         return ov.Oracle(lambda theta: table[np.argmin(table @ theta)] * (os.getpid() != here), 3)
 
     chosen = [table[np.argmin(table @ [1, 2, -1])] for table in rows]
-    fit = ov.fit(map(ov.Observation, map(oracle, rows), chosen), client=client)
+    fit = ov.fit(map(ov.Observation, map(oracle, rows), chosen, strict=True), client=client)
     assert fit.verdict == "exact"
     assert np.array_equal([table[np.argmin(table @ fit.theta)] for table in rows], chosen)
 

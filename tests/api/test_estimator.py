@@ -15,7 +15,7 @@ import obverse as ov
 OFFERS = np.random.default_rng(0).normal(size=(60, 4, 3))
 X = [ov.Choice(offer, feature_names=["a", "b", "c"]) for offer in OFFERS]
 y = (OFFERS @ [1.0, -2.0, 0.5]).argmax(axis=1)
-CASES = list(map(ov.Observation, X, y))
+CASES = list(map(ov.Observation, X, y, strict=True))
 
 
 def test_cross_validation_agrees_with_folds_worked_out_directly():

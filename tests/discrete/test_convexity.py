@@ -53,7 +53,7 @@ def test_constraints_agree_with_their_points(seed):
     A = A * rng.choice([1, 1, -1, 2, 0.5], (m, 1))
     row_lower = A @ rng.integers(lower, upper + 1) - rng.choice([0, 0, 0, 1, -0.5, 9], m)
     row_upper = row_lower + rng.choice([0, 0, 1, 2, 9.5], m)
-    box = product(*map(range, lower, upper + 1))
+    box = product(*map(range, lower, upper + 1, strict=True))
     points = {x for x in box if np.all((row_lower <= A @ x) & (A @ x <= row_upper))}
     check(convexity_of_constraints(A, row_lower, row_upper, lower, upper), points)
 

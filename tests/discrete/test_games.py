@@ -27,7 +27,9 @@ def submodular(rng, n):
     """Capped sums less a linear part, in whole numbers."""
     rows, caps = rng.integers(0, 5, (3, n)).tolist(), rng.integers(1, 2 * n + 2, 3).tolist()
     linear = rng.integers(0, 7, n).tolist()
-    return lambda s: sum(map(min, (add(row, s) for row in rows), caps)) - add(linear, s)
+    return lambda s: (
+        sum(map(min, (add(row, s) for row in rows), caps, strict=True)) - add(linear, s)
+    )
 
 
 def convex(rng, n):

@@ -201,6 +201,23 @@ def test_mps_sense_and_its_override(write, head):
     assert (Milp.read(path).sense, Milp.read(path, sense="min").sense) == ("max", "min")
 
 
+@pytest.mark.parametrize("with_objsense", [False, True])
+@pytest.mark.parametrize("cost", [2, 0.02, 300])
+def test_pulp_4_maximises_what_it_was_given(tmp_path, with_objsense, cost):
+    pulp = pytest.importorskip("pulp")
+    model = pulp.LpProblem("profit", pulp.LpMaximize)
+    model += cost * (x := model.add_variable("x", 0, cost))
+    model += cost * x <= cost
+    model.writeMPS(str(tmp_path / "m.mps"), with_objsense=with_objsense)
+    problem = Milp.read(tmp_path / "m.mps")
+    assert (problem.sense, *problem.own_objective()) == ("max", cost)
+
+
+def test_pulp_3_does_not_negate_its_objective(write):
+    text = "*SENSE:Maximize\nNAME a\nROWS\n N OBJ\nCOLUMNS\n x OBJ 2.000000000000e-02\nENDATA"
+    assert Milp.read(write("m.mps", text)).own_objective().tolist() == [0.02]
+
+
 BAD_LP = [
     ("", "empty"),
     ("\\ a comment\n", "empty"),

@@ -90,7 +90,7 @@ def _edited(items: list[Any], new: Any, rng: Random) -> list[Any]:
 def _in_structure(data: bytes, rng: Random) -> bytes:
     try:
         document = json.loads(data)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return data
     # Each field is as likely as any other, however long its lists are.
     fields: dict[str, list[tuple[Any, Any]]] = {}

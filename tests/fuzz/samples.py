@@ -117,10 +117,10 @@ class Sample:
 
     name: str
     data: bytes
-    model: "Sample | None" = None
+    model: Sample | None = None
 
     @classmethod
-    def of(cls, path: Path, model: "Sample | None" = None) -> "Sample":
+    def of(cls, path: Path, model: Sample | None = None) -> Sample:
         return cls(path.relative_to(_DATA).as_posix(), path.read_bytes(), model)
 
     @property

@@ -75,7 +75,8 @@ def test_default_is_free_of_units(units):
     rng = np.random.default_rng(2)
     taken = [best(ov.Assignment(t), PLANTED + 0.4 * rng.normal(size=4)) for t in tables]
     plain, other = (
-        ov.fit(map(ov.Observation, map(ov.Assignment, tables * scale), taken)).theta * scale
+        ov.fit(map(ov.Observation, map(ov.Assignment, tables * scale), taken, strict=True)).theta
+        * scale
         for scale in (np.ones(4), np.array(units))
     )
     assert plain / np.linalg.norm(plain) == pytest.approx(other / np.linalg.norm(other), abs=1e-6)

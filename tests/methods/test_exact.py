@@ -18,7 +18,7 @@ def tight(K, d):
 
 def wins_in_rationals(study, theta):
     weights = [Fraction(weight) for weight in theta.tolist()]
-    return all(sum(map(Fraction.__mul__, weights, cut)) > 0 for cut in study.cuts())
+    return all(sum(map(Fraction.__mul__, weights, cut, strict=True)) > 0 for cut in study.cuts())
 
 
 @pytest.mark.parametrize("allowed", ["any", "nonnegative"])

@@ -53,7 +53,7 @@ def watched(study, watch):
 
         return ov.Observation(ov.Oracle(solve, rows.shape[1]), rows[pick])
 
-    return list(map(observe, study.sets, study.chosen))
+    return list(map(observe, study.sets, study.chosen, strict=True))
 
 
 def test_an_oracle_stays_on_the_callers_thread_and_every_call_is_counted():

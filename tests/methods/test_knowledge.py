@@ -70,7 +70,7 @@ def test_rules_hold_and_the_verdict_agrees_with_a_linear_program(seed):
     b = rng.integers(-3, 4, 3) * rng.integers(2, size=3)
     fixed = {"c": 2.0} if seed % 2 else None
     rules = [
-        " + ".join(map("{} {}".format, row, NAMES)) + f" >= {v}"
+        " + ".join(map("{} {}".format, row, NAMES, strict=True)) + f" >= {v}"
         for row, v in zip(A, b, strict=True)
     ]
     box = [(2, 2) if fixed and name == "c" else (None, None) for name in NAMES]

@@ -31,15 +31,15 @@ def test_pulp():
     prediction = most(model, x + twin + alone + fixed + 10)
     assert prediction[{"x": x, "others": [twin, alone]}]["others"].tolist() == [-3, 4]
     assert (prediction[x], prediction["fixed"], prediction.features[0]) == (3, 2, 16)
-    assert (len(model.variables()), model.objective, x.varValue) == (3, None, None)
+    assert (len(model.variables()), model.objective, x.varValue) == (4, None, None)
     seen = ov.observe(model, {"gain": x + fixed}, {x: 1, twin: -4})
     assert (seen.problem.sense, seen.features[0]) == ("max", 3)
     x.varValue = 1
     with pytest.raises(ov.InputError, match="no values yet for variable 'x#"):
         ov.fit([ov.observe(model, {"gain": x})])
-    refused("Feature 'gain'.*not LpConstraint", model, x <= 1)
-    model.sos1["pick"] = {x: 1, twin: 2}
-    refused(r"sos1\[pick\].*SOS", model, x)
+    refused("Feature 'gain'.*not a constraint", model, x <= 1)
+    model.add_sos_group(pulp._rustcore.SosKind.Sos1, "pick", {x: 1, twin: 2})
+    refused(r"'pick'.*SOS", model, x)
 
 
 def test_pyomo_reads_what_is_active_at_its_current_value():

@@ -46,7 +46,7 @@ def test_rounded_decisions_are_exact(seed, integers, size, spelling):
     problems = [production(rng, integers, size) for _ in range(10)]
     best = [optimum(problem, theta) for problem in problems]
     rounded = [[float(format(value, spelling)) for value in x] for x in best]
-    observations = list(map(ov.Observation, problems, rounded))
+    observations = list(map(ov.Observation, problems, rounded, strict=True))
     fit = ov.fit(observations)
     assert fit.verdict == "exact"
     assert (fit.record.rivals.change @ theta < 0).all(), "a cut excludes the true weights"
@@ -68,7 +68,7 @@ def test_models_that_wrong_weights_leave_unbounded(seed, integer):
             problems.append(ov.Milp(**covering, integer=integer, features=F))
     theta += rng.normal(0, 1e-3, 3)
     best = [optimum(problem, theta) for problem in problems]
-    fit = ov.fit(list(map(ov.Observation, problems, best)), seed=seed)
+    fit = ov.fit(list(map(ov.Observation, problems, best, strict=True)), seed=seed)
     assert fit.verdict == "exact"
     for problem, x in zip(problems, best, strict=True):
         assert problem.features @ optimum(problem, fit.theta) == pytest.approx(problem.features @ x)

@@ -138,7 +138,7 @@ def test_many_choices_at_once_fit_like_the_same_one_by_one():
     tables = np.split(rows, counts.cumsum()[:-1])
     chosen = [np.argmax(table @ [1, -2, 3, 0.5]) for table in tables]
     fit = ov.fit(ov.Choice.observe_many(rows, chosen, counts=counts))
-    single = ov.fit(map(ov.Observation, map(ov.Choice, tables), chosen))
+    single = ov.fit(map(ov.Observation, map(ov.Choice, tables), chosen, strict=True))
     assert (fit.verdict, fit.weights) == ("exact", single.weights)
     assert [np.argmax(table @ fit.theta) for table in tables] == chosen
 

@@ -14,6 +14,10 @@ def choices():
         worth = offers @ np.arange(1.0, len(names) + 1) * (1 if sense == "max" else -1)
         worth[:wrong] *= -1
         problems = (ov.Choice(table, feature_names=names, sense=sense) for table in offers)
-        return list(map(ov.Observation, problems, worth.argmax(1), map(case_name, range(count))))
+        return list(
+            map(
+                ov.Observation, problems, worth.argmax(1), map(case_name, range(count)), strict=True
+            )
+        )
 
     return make

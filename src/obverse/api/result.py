@@ -229,7 +229,7 @@ class Fit(Facts):
         precision: float | None = None,
         seed: int = 0,
         time_limit: float | None = None,
-    ) -> "Average":
+    ) -> Average:
         """Average a function of plausible weights, until its 95% interval is within `precision`."""
         from obverse.insight.analysis import average
 
@@ -254,7 +254,7 @@ class Fit(Facts):
         found = explain(self._analysis, case, decision, self._budget(_EXPLAIN_SECONDS))
         return Explanation.of(*found, self.record)
 
-    def with_observations(self, observations: Iterable[Observation] | FilePath) -> "Fit":
+    def with_observations(self, observations: Iterable[Observation] | FilePath) -> Fit:
         """Return this fit with its observations, or their folder's. Any others are refused."""
         if isinstance(observations, str | PathLike):
             observations = self.cases_from(observations)
@@ -310,7 +310,7 @@ class Fit(Facts):
         return summary.describe_fit(self.record) + (f"\n\n{self.holdout}" if self.holdout else "")
 
     @cached_property
-    def _analysis(self) -> "Analysis":
+    def _analysis(self) -> Analysis:
         from obverse.insight.analysis import Analysis
 
         return Analysis(self.record, self.observations)

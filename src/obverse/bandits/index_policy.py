@@ -70,7 +70,9 @@ class BetaGittins:
         size = as_n_arms(n_arms)
         self.discount = as_discount(discount)
         self.alpha, self.beta = as_vector(alpha, size, "alpha"), as_vector(beta, size, "beta")
-        self.indices = np.array(list(map(self._index, self.alpha.tolist(), self.beta.tolist())))
+        self.indices = np.array(
+            list(map(self._index, self.alpha.tolist(), self.beta.tolist(), strict=True))
+        )
 
     def choose(self) -> int:
         """Return the first arm of largest index."""

@@ -45,7 +45,7 @@ def _print(text: str, stream: TextIO | None) -> None:
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator["Callable[[ov.Progress], None] | None"]:
+def progress_bar(title: str) -> Iterator[Callable[[ov.Progress], None] | None]:
     """Yield a callback that draws progress, or None when standard error is not a terminal."""
     if sys.stderr is None or not sys.stderr.isatty():
         yield None

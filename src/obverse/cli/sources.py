@@ -21,7 +21,7 @@ study_options = options.together(
 )
 
 
-def read_cases(arguments: dict[str, Any], saved: "ov.Fit | None" = None) -> Any:
+def read_cases(arguments: dict[str, Any], saved: ov.Fit | None = None) -> Any:
     """Take the `study_options` out of a command's arguments, and return the observations.
 
     A folder is read in the way that the files of a `saved` fit were.

@@ -97,7 +97,7 @@ def read(study: Path, sense: str | None, features: str | None, **options: Any) -
     return ov.read_choices(study, sense=sense, features=_listed(features), **given)
 
 
-def predict(fit: "ov.Fit", table: Path, **options: Any) -> "ov.PredictedTable":
+def predict(fit: ov.Fit, table: Path, **options: Any) -> ov.PredictedTable:
     given = _given(options)
     if "links" in given:
         return ov.predict_trips(fit, table, **given)

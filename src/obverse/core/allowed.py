@@ -19,16 +19,14 @@ class Allowed:
     rules: tuple[str, ...] = ()
 
     @classmethod
-    def named(cls, allowed: str) -> "Allowed":
+    def named(cls, allowed: str) -> Allowed:
         """Check an `allowed=` that must be one of the paper's two sets."""
         if not isinstance(allowed, str) or allowed not in _NAMED:
             raise InputError(f"allowed must be 'any' or 'nonnegative', not {allowed!r}.")
         return cls(allowed == "nonnegative")
 
     @classmethod
-    def of(
-        cls, allowed: str | Iterable[str], fixed: Mapping[str, float] | None = None
-    ) -> "Allowed":
+    def of(cls, allowed: str | Iterable[str], fixed: Mapping[str, float] | None = None) -> Allowed:
         """Check the `allowed=` and `fixed=` arguments of a fit."""
         entries = _entries(allowed)
         nonnegative = "nonnegative" in entries

@@ -149,7 +149,7 @@ def by_name(
             raise InputError(f"{what} sets '{name}', which is not a known {kind}.{hint}")
         try:
             number = float(value)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             number = math.nan
         if not math.isfinite(number):
             raise InputError(f"{what} sets '{name}' to {value!r}, which is not a number.")

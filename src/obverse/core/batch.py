@@ -4,7 +4,7 @@ import gc
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -14,10 +14,8 @@ from obverse.core.errors import InputError
 from obverse.core.observation import Observation, as_case_weights
 from obverse.core.problem import Problem
 
-Item = TypeVar("Item")
 
-
-class Lazy(Sequence[Item]):
+class Lazy[Item](Sequence[Item]):
     """A list whose items are made only when they are asked for."""
 
     def __init__(self, length: int, make: Callable[[int], Item]) -> None:

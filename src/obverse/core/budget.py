@@ -30,7 +30,7 @@ class Budget:
         time_limit: float | None = None,
         solve_limit: float | None = None,
         solver: Solver | None = None,
-    ) -> "Budget":
+    ) -> Budget:
         """Start the clock on a user's limits, in seconds. None means no limit."""
         total = _seconds(time_limit, "The time limit")
         each = _seconds(solve_limit, "The limit for each solve")
@@ -41,11 +41,11 @@ class Budget:
     def expired(self) -> bool:
         return time.monotonic() >= self.deadline
 
-    def for_one_solve(self) -> "Budget":
+    def for_one_solve(self) -> Budget:
         """Start the clock on the limit for each solve, for one that takes several steps."""
         return Budget(time.monotonic() + self.seconds(), math.inf, self.cancel, self.solver)
 
-    def extended_since(self, began: float) -> "Budget":
+    def extended_since(self, began: float) -> Budget:
         """Give back the time that has passed since `began`, on the monotonic clock."""
         return replace(self, deadline=self.deadline + time.monotonic() - began)
 

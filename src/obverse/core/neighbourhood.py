@@ -29,7 +29,7 @@ class Neighbourhood:
         # The sign that each feature's cost is likely to have, and rows r with r . cost >= 0.
         self.signs, self.limits = np.zeros(d), np.empty((0, d))
 
-    def with_penalties(self, features: Mask) -> "Neighbourhood":
+    def with_penalties(self, features: Mask) -> Neighbourhood:
         """Return the alternatives, given that other plans show these features to be slacks."""
         return self
 

@@ -32,7 +32,7 @@ class Rivals:
         error: Matrix,
         ray: bool | Mask = False,
         marginal: int | Indices = -1,
-    ) -> "Rivals":
+    ) -> Rivals:
         """Make a table from one row or many, leaving out those that change no feature."""
         change, error = np.atleast_2d(change, error)
         rows = len(change)
@@ -47,12 +47,12 @@ class Rivals:
         return table if differs.all() else table[differs]
 
     @classmethod
-    def none(cls, n_features: int) -> "Rivals":
+    def none(cls, n_features: int) -> Rivals:
         empty = np.empty((0, n_features))
         return cls(np.empty(0, np.intp), empty, empty, np.empty(0, bool), np.empty(0, np.intp))
 
     @classmethod
-    def join(cls, tables: Sequence["Rivals"]) -> "Rivals":
+    def join(cls, tables: Sequence[Rivals]) -> Rivals:
         if len(tables) == 1:
             return tables[0]
         columns = zip(
@@ -63,7 +63,7 @@ class Rivals:
     def __len__(self) -> int:
         return len(self.case)
 
-    def __getitem__(self, rows: Indices | Mask | slice) -> "Rivals":
+    def __getitem__(self, rows: Indices | Mask | slice) -> Rivals:
         return Rivals(
             self.case[rows],
             self.change[rows],

@@ -24,7 +24,7 @@ class Solver:
     options: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, name: str | None, options: Mapping[str, Any] | None) -> "Solver":
+    def of(cls, name: str | None, options: Mapping[str, Any] | None) -> Solver:
         """Check the `solver=` and `solver_options=` arguments."""
         if name is not None and (not isinstance(name, str) or name.lower() not in BACK_ENDS):
             hint = did_you_mean(str(name), BACK_ENDS)

@@ -32,7 +32,7 @@ class WeightRules:
     source: Vector
 
     @classmethod
-    def parse(cls, rules: Sequence[str], names: Sequence[str]) -> "WeightRules":
+    def parse(cls, rules: Sequence[str], names: Sequence[str]) -> WeightRules:
         found = []
         pattern = _pattern(names) if rules else None
         for number, rule in enumerate(rules):

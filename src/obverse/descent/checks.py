@@ -2,12 +2,10 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from obverse.core.errors import InputError
 from obverse.core.scalars import as_number
-
-Option = TypeVar("Option")
 
 
 def as_direction_limits(c1: Any, c2: Any) -> tuple[float, float]:
@@ -16,7 +14,7 @@ def as_direction_limits(c1: Any, c2: Any) -> tuple[float, float]:
     return as_number(c1, "c1", 0, 1, "[]"), as_number(c2, "c2", 1, math.inf, "[)")
 
 
-def as_option(value: Any, named: Mapping[str, Option], kind: type, what: str) -> Option:
+def as_option[Option](value: Any, named: Mapping[str, Option], kind: type, what: str) -> Option:
     """Return the option of that name, or `value` itself if it is a configured one."""
     option: Any = named.get(value) if isinstance(value, str) else value
     if not isinstance(option, kind):

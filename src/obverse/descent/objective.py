@@ -33,7 +33,7 @@ class Objective:
         try:
             # A copy, since f may fill the same array each time.
             value, gradient = float(answer[0]), np.array(answer[1], float)
-        except (TypeError, ValueError, LookupError):
+        except TypeError, ValueError, LookupError:
             raise InputError(
                 f"f must return a number and a gradient, not {answer!r:.60}."
             ) from None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 
@@ -107,12 +107,13 @@ class MethodResult:
     findings: Findings | None = None
 
 
-Answer = TypeVar("Answer")
 # Work that can be stopped at any time. It yields its weights so far, and returns its answer.
-Steps = Generator[MethodResult, None, Answer]
+type Steps[Answer] = Generator[MethodResult, None, Answer]
 
 
-def finish(steps: Steps[Answer], each: Callable[[MethodResult], None] = lambda _: None) -> Answer:
+def finish[Answer](
+    steps: Steps[Answer], each: Callable[[MethodResult], None] = lambda _: None
+) -> Answer:
     """Do all the steps, and return their answer."""
     while True:
         try:

@@ -16,7 +16,7 @@ from obverse.core.record import Progress
 from obverse.core.rivals import Rivals
 from obverse.core.settings import Settings
 from obverse.core.tolerances import HIDDEN_RIVAL, USUAL_PRECISION
-from obverse.engine.evidence import Answer, Evidence, Stop
+from obverse.engine.evidence import Evidence, Stop
 from obverse.engine.nearest import Nearest
 from obverse.engine.order import CaseOrder
 from obverse.engine.region import Region, Trial
@@ -168,7 +168,7 @@ class Separator:
             self._report()
             self.check_clock()
 
-    def each(self, tasks: Iterable[Callable[[Budget], Answer]]) -> Iterator[Answer]:
+    def each[Answer](self, tasks: Iterable[Callable[[Budget], Answer]]) -> Iterator[Answer]:
         """Do work that is no challenge on this machine's threads, under the fit's limits."""
         count = worker_count(self.settings.workers, True)
         with Workers(count, True, self._workers.budget) as workers:

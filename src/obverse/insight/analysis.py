@@ -58,7 +58,7 @@ def average(
     function: Callable[[Vector], Any],
     precision: float | None,
     settings: Settings,
-) -> "mcmc.Average":
+) -> mcmc.Average:
     if precision is not None and not (isinstance(precision, Real) and precision > 0):
         raise InputError(f"The precision must be a number above 0, not {precision!r}.")
     values: list[Any] = []

@@ -70,7 +70,7 @@ class Ends:
         program = self._program(bottom)
         while time.monotonic() < self._deadline:
             if (x := program.maximise(self._cone.rows, top, 1)) is not None:
-                value = float(x @ top) * (abs(x @ top) > 1e-12 * np.linalg.norm(x))
+                value = float(x @ top) if abs(x @ top) > 1e-12 * np.linalg.norm(x) else 0.0
             elif (
                 x := program.maximise(self._cone.rows, top, 0, 1)
             ) is not None and x @ top > _NOTHING:

@@ -34,7 +34,7 @@ class Walk:
     @classmethod
     def rounded(
         cls, rows: Matrix, centre: Vector, rng: np.random.Generator, budget: Budget
-    ) -> "Walk":
+    ) -> Walk:
         """Take Dikin's ellipsoid for the shape, and then the covariance of ever better runs."""
         size = len(centre)
         x = centre / np.linalg.norm(centre) * size / (size + 1)
@@ -105,7 +105,7 @@ def _broken_rows(cone: Consistent, points: Matrix) -> tuple[Mask, Matrix]:
     """Return which points meet the limits and the listed alternatives, and some rows that fail."""
     assert cone.separator is not None
     study, kept = cone.separator.study, np.ones(len(points), bool)
-    broken, depths = [cone.rows[:0]], [np.empty(0)]
+    broken, depths = [cone.rows[:0]], [np.empty(0, np.intp)]
     directions = unit_rows(points)
     middle = directions.mean(axis=0)
     reach = np.linalg.norm(directions - middle, axis=1).max()

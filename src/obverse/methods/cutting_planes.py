@@ -75,7 +75,7 @@ class CuttingPlanes(EstimatingFitter):
 Decision = tuple[MethodResult, bool]
 
 
-def big_plans(separator: Separator, today: Nearest | None) -> "BigPlans | None":
+def big_plans(separator: Separator, today: Nearest | None) -> BigPlans | None:
     start = separator.settings.start
     if not has_small_alternatives(separator.study) or (
         start and start.record.clearance is not None
@@ -178,7 +178,7 @@ def _probe_unknown_sizes(separator: Separator) -> None:
     unknown = np.flatnonzero(np.isnan(study.sizes()))
     if len(unknown) > _SIZE_PROBES:
         return
-    for feature in np.intersect1d(unknown, space.free):
+    for feature in np.intersect1d(unknown, space.free).tolist():
         theta = np.where(np.arange(len(space.sizes)) == feature, -study.sign, 0.0)
         if separator.settings.allowed.nonnegative and theta[feature] < 0:
             theta = 1 / space.sizes

@@ -153,7 +153,7 @@ def _extractable(node: Any) -> Any:
         return cp.reshape(totals @ entries, node.shape, order="F")
     if getattr(type(node), "graph_implementation", None) is Atom.graph_implementation:
         raise InputError(f"It uses {type(node).__name__}, which is not supported.")
-    return node if all(map(is_, parts, node.args)) else node.copy(parts)
+    return node if all(map(is_, parts, node.args, strict=True)) else node.copy(parts)
 
 
 def _marked(variables: Sequence[Any], kind: str) -> Mask:

@@ -82,7 +82,7 @@ class GurobiAdapter(LinearAdapter):
             return index
         try:
             name = variable.VarName
-        except (gp.GurobiError, AttributeError):
+        except gp.GurobiError, AttributeError:
             name = "(removed, or not yet updated)"
         raise foreign(name)
 

@@ -156,7 +156,7 @@ class ModelMilp(BaseMilp):
         # A cluster's workers need only the matrices, and many tools' models cannot be sent.
         return {key: value for key, value in vars(self).items() if key != "adapter"}
 
-    def __copy__(self) -> "ModelMilp":
+    def __copy__(self) -> ModelMilp:
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         return twin

@@ -1,4 +1,4 @@
-"""PuLP's `LpProblem`. Its own listings sort and extend the model, so its rows are read directly."""
+"""PuLP's `LpProblem`. Its rows are read from its compiled core, which is several times quicker."""
 
 from collections.abc import Mapping
 from itertools import chain
@@ -8,44 +8,32 @@ import numpy as np
 import pulp
 
 from obverse.core.arrays import Vector
+from obverse.core.errors import InputError
 from obverse.modelling.adapter import foreign, not_an_expression, unsupported
-from obverse.modelling.linear import (
-    IF_IT_BELONGS,
-    LinearAdapter,
-    Matrices,
-    Terms,
-    bounds,
-    row_limits,
-    sparse_rows,
-)
+from obverse.modelling.linear import LinearAdapter, Matrices, Terms, row_limits, sparse_rows
 from obverse.modelling.registry import check_model
 
 
 class PulpAdapter(LinearAdapter):
+    """A variable's column is its `id`."""
+
     def __init__(self, model: Any, features: Mapping[str, Any]) -> None:
         check_model(model, pulp.LpProblem, "an LpProblem")
-        for kind in ("sos1", "sos2"):
-            for name in getattr(model, kind):
-                raise unsupported(f"{kind}[{name}]", "a special ordered set (SOS)")
+        if not hasattr(model, "toRustModel"):
+            raise InputError(f"PuLP {pulp.__version__} is too old: pip install --upgrade pulp")
+        core = model.toRustModel()
+        for kind, name, _ in core.sos_export():
+            raise unsupported(name or f"SOS{kind}", "a special ordered set (SOS)")
         self.sense = "max" if model.sense == pulp.LpMaximize else "min"
-        self._solved = model.status == pulp.LpStatusOptimal
-        named = model._constraints if hasattr(model, "_constraints") else model.constraints
-        rows = list(named.values())
-        entries = list(chain.from_iterable(row.keys() for row in rows))
-        others = [*(model.objective or ()), *model._variables]
-        # Variables compare by building a constraint, so they are told apart by identity.
-        found = {id(v): v for v in chain(entries, (v for v in others if v is not model.dummyVar))}
-        self._variables = sorted(found.values(), key=lambda v: v.name or "")
-        self._places = {id(v): column for column, v in enumerate(self._variables)}
-        self._own_names = {v.name for v in self._variables}
+        self._variables = variables = model.variables()
+        self._identity = variables[0]._var.model_identity() if variables else None
         self.read_features(features)
-        own = [(v, factor) for v, factor in (model.objective or {}).items() if factor]
-        self.objective = [self._places[id(v)] for v, _ in own], [factor for _, factor in own], 0.0
-        variables = self._variables
+        self.read_objective(model.objective)
+        rows, entries = model.constraints(), [row.items() for row in core.list_constraints()]
         A = sparse_rows(
-            list(map(self._places.__getitem__, map(id, entries))),
-            list(chain.from_iterable(row.values() for row in rows)),
-            list(map(len, rows)),
+            [variable.id() for variable, _ in chain.from_iterable(entries)],
+            [factor for _, factor in chain.from_iterable(entries)],
+            list(map(len, entries)),
             len(variables),
         )
         senses, sides = [row.sense for row in rows], [-row.constant for row in rows]
@@ -53,36 +41,22 @@ class PulpAdapter(LinearAdapter):
             Matrices(
                 A,
                 *row_limits(senses, sides, pulp.LpConstraintLE, pulp.LpConstraintGE),
-                bounds((v.lowBound for v in variables), -np.inf),
-                bounds((v.upBound for v in variables), np.inf),
+                [v.lowBound for v in variables],
+                [v.upBound for v in variables],
                 [v.cat != pulp.LpContinuous for v in variables],
                 [v.name for v in variables],
-                list(named),
+                [row.name for row in rows],
             )
         )
 
     def terms(self, expression: Any) -> Terms:
         if isinstance(expression, pulp.LpVariable):
-            expression = pulp.LpAffineExpression(expression)
-        # Before PuLP 3, a constraint was an expression too.
-        if isinstance(expression, pulp.LpConstraint) or not isinstance(
-            expression, pulp.LpAffineExpression
-        ):
+            return [self.columns(expression)], [1.0], 0.0
+        if not isinstance(expression, pulp.LpAffineExpression):
             raise not_an_expression(expression, "PuLP")
-        for variable in expression:
-            if id(variable) not in self._places:
-                self._adopt(variable)
-        columns = [self._places[id(variable)] for variable in expression]
-        return columns, list(expression.values()), expression.constant
-
-    def _adopt(self, variable: Any) -> None:
-        """PuLP's variables have no owner. Take one that shows no sign of another model."""
-        solved_elsewhere = variable.dj is not None
-        missed_by_solve = self._solved and variable.varValue is None
-        if variable.name in self._own_names or solved_elsewhere or missed_by_solve:
-            raise foreign(variable.name, IF_IT_BELONGS)
-        self._places[id(variable)] = len(self._variables)
-        self._variables.append(variable)
+        if expression.sense is not None:
+            raise InputError("It must be a linear expression of PuLP, not a constraint.")
+        return list(map(self.columns, expression)), expression.values(), expression.constant
 
     def values(self) -> Vector:
         return np.array([v.varValue for v in self._variables], dtype=float)
@@ -93,9 +67,9 @@ class PulpAdapter(LinearAdapter):
     def columns(self, variable: Any) -> int | None:
         if not isinstance(variable, pulp.LpVariable):
             return None
-        if id(variable) not in self._places:
+        if variable._var.model_identity() != self._identity or variable.id >= len(self._variables):
             raise foreign(variable.name)
-        return self._places[id(variable)]
+        return int(variable.id)
 
 
 read = PulpAdapter

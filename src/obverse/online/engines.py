@@ -33,17 +33,17 @@ class Pooled:
         cost = self._window.cost if self._window.held is None else self._window.held
         return cost / np.linalg.norm(cost)
 
-    def begun_at(self, cost: Vector, rivals: Rivals, sizes: Vector, share: float) -> "Pooled":
+    def begun_at(self, cost: Vector, rivals: Rivals, sizes: Vector, share: float) -> Pooled:
         """The earlier cases come before round 0."""
         rivals = rivals[np.argsort(rivals.case, kind="stable")]
         rivals = replace(rivals, case=rivals.case - rivals.case.max(initial=0) - 1)
         begun = replace(self._window, cost=cost, rivals=rivals, sizes=sizes, reach=0.2, share=share)
         return Pooled(self._setup, begun.holding(self._setup))
 
-    def limited(self, rows: Matrix, now: int) -> "Pooled":
+    def limited(self, rows: Matrix, now: int) -> Pooled:
         return Pooled(self._setup, self._window.limited(self._setup, rows, now))
 
-    def updated(self, now: int, known: Rivals, solve: Solve | None, weight: float) -> "Pooled":
+    def updated(self, now: int, known: Rivals, solve: Solve | None, weight: float) -> Pooled:
         return Pooled(self._setup, self._window.updated(self._setup, now, known, solve, weight))
 
     def state(self) -> State:
@@ -54,7 +54,7 @@ class Pooled:
             if key != "rivals" and value is not None
         }
 
-    def restored(self, state: State, now: int) -> "Pooled":
+    def restored(self, state: State, now: int) -> Pooled:
         """Go on from a saved state, or raise an `InputError`. This engine must be a new one."""
         first = self.state()
         # A window may lack these, and so may files from before they were added.

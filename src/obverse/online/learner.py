@@ -212,7 +212,7 @@ class Learner:
         )
 
     @classmethod
-    def load(cls, path: FilePath, solve_limit: float | None = None) -> "Learner":
+    def load(cls, path: FilePath, solve_limit: float | None = None) -> Learner:
         saved = read_learner(path := as_path(path))
         try:
             method: Any = saved.method

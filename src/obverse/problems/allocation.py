@@ -68,7 +68,9 @@ class _Amounts(Exchanging):
         def worth(x: Point) -> Any:
             if (value := w(x)) == -math.inf:
                 return value
-            return weight * value - sum(map(mul, prices, map(sub, x, start)))
+            return weight * value - sum(
+                map(mul, prices, map(sub, x, start, strict=True), strict=True)
+            )
 
         best = maximize_m_concave(worth, start, "scaling", natural=self.natural, check=False)
         w.require_exchange(start, best.x)
@@ -215,7 +217,7 @@ class _ExchangeChallenger(BatchChallenger):
 
     def __init__(self, problems: Sequence[Any], observed: Sequence[Plan]) -> None:
         super().__init__(problems, observed)
-        self._exchanges = list(map(_Exchanges, problems, observed))
+        self._exchanges = list(map(_Exchanges, problems, observed, strict=True))
 
     def sizes(self) -> Vector:
         cases = self.sample()

@@ -52,13 +52,13 @@ def span(low: float, high: float) -> str:
 class Ranges(dict[str, tuple[float, float]]):
     """Each weight's (low, high), with the `reference` feature held at its size."""
 
-    kind: "RangeKind"
+    kind: RangeKind
     reference: str | None
     inseparable: list[tuple[str, ...]]
     local: bool
 
     @classmethod
-    def of(cls, found: "Intervals", local: bool) -> Self:
+    def of(cls, found: Intervals, local: bool) -> Self:
         ranges = cls(found.ends)
         ranges.kind, ranges.reference, ranges.local = found.kind, found.reference, local
         ranges.inseparable = found.inseparable
@@ -108,12 +108,12 @@ class TradeOff(tuple[float, float]):
     """The (low, high) of one weight over another."""
 
     names: tuple[str, str]
-    kind: "RangeKind"
+    kind: RangeKind
     local: bool
 
     @classmethod
     def of(
-        cls, names: tuple[str, str], low: float, high: float, kind: "RangeKind", local: bool
+        cls, names: tuple[str, str], low: float, high: float, kind: RangeKind, local: bool
     ) -> Self:
         ends = cls((low, high))
         ends.names, ends.kind, ends.local = names, kind, local
@@ -145,7 +145,7 @@ class IntegerWeights(dict[str, int]):
     edits: bool
 
     @classmethod
-    def of(cls, found: "WholeNumbers") -> Self:
+    def of(cls, found: WholeNumbers) -> Self:
         weights = cls(found.weights)
         weights.absolute_gap, weights.relative_gap = found.absolute_gap, found.relative_gap
         weights.closest, weights.edits = found.closest, found.edits
@@ -203,7 +203,7 @@ class Confidence(float):
     tested: bool
 
     @classmethod
-    def of(cls, found: "Contenders", problem: Problem, tested: bool) -> Self:
+    def of(cls, found: Contenders, problem: Problem, tested: bool) -> Self:
         sure, shares, first = cls(found.shares[0]), found.shares, found.plans[0]
         sure.error = float(mcmc.batch_means(1.0 * (found.winners == 0)).error)
         sure.solves, sure.complete, sure.tested = found.solves, found.complete, tested

@@ -9,12 +9,10 @@ from itertools import islice
 from numbers import Integral
 from operator import call
 from threading import Event, current_thread
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-
-Result = TypeVar("Result")
 
 # Queued solves for each worker, so that none idles behind one slow case.
 _LOOKAHEAD = 8
@@ -23,7 +21,7 @@ _WAKE_SECONDS = 0.1
 _THREAD_NAME = "obverse"
 
 
-def on_own_thread(task: Callable[[Budget], Result], budget: Budget) -> Result:
+def on_own_thread[Result](task: Callable[[Budget], Result], budget: Budget) -> Result:
     """Run `task` on a thread that the user's own code never runs on."""
     if current_thread().name.startswith(_THREAD_NAME):
         return task(budget)

@@ -113,5 +113,5 @@ def _set_options(solver: Any, model: Constraints, budget: Budget, options: Solve
     for name, value in (settings | dict(budget.solver.options)).items():
         try:
             solver.setParam(name, value)
-        except (gurobi.GurobiError, TypeError, ValueError):
+        except gurobi.GurobiError, TypeError, ValueError:
             raise InputError(f"Gurobi has no option '{name}' that takes {value!r}.") from None

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -16,8 +16,6 @@ from obverse.core.tolerances import OBJECTIVE_TOLERANCE
 # Rows times columns, past which the dense search is too slow.
 DENSE_CELLS = 600_000
 _ITERATIONS_PER_NODE = 10
-
-Derived = TypeVar("Derived")
 
 
 def least_gain(cost: Vector, x: Vector, rounding: float = 1e-12) -> float:
@@ -70,7 +68,7 @@ class Constraints:
         limits = (self.row_lower, self.row_upper, self.lower, self.upper, self.integer)
         return hashlib.sha256(b"".join(part.tobytes() for part in rows + limits)).digest()
 
-    def scaling_rows(self, factors: Vector) -> "Constraints":
+    def scaling_rows(self, factors: Vector) -> Constraints:
         """Multiply the rows by positive factors. Powers of two do so without rounding."""
         if (factors == 1).all():
             return self
@@ -80,10 +78,10 @@ class Constraints:
             self, A=A, row_lower=self.row_lower * factors, row_upper=self.row_upper * factors
         )
 
-    def relaxed(self) -> "Constraints":
+    def relaxed(self) -> Constraints:
         return replace(self, integer=np.zeros_like(self.integer))
 
-    def containing(self, x: Vector) -> "Constraints":
+    def containing(self, x: Vector) -> Constraints:
         """Widen the rows that `x` breaks just enough to hold it."""
         activity = self.A @ x
         if ((self.row_lower <= activity) & (activity <= self.row_upper)).all():
@@ -91,18 +89,18 @@ class Constraints:
         lower, upper = np.minimum(self.row_lower, activity), np.maximum(self.row_upper, activity)
         return replace(self, row_lower=lower, row_upper=upper)
 
-    def widened(self, by: Vector) -> "Constraints":
+    def widened(self, by: Vector) -> Constraints:
         """Move each row's limits apart."""
         if not by.any():
             return self
         return replace(self, row_lower=self.row_lower - by, row_upper=self.row_upper + by)
 
-    def fixing(self, variables: Mask, x: Vector) -> "Constraints":
+    def fixing(self, variables: Mask, x: Vector) -> Constraints:
         """Hold some variables at their values in `x`."""
         lower, upper = np.where(variables, x, self.lower), np.where(variables, x, self.upper)
         return replace(self, lower=lower, upper=upper, integer=self.integer & ~variables)
 
-    def recession_cone(self) -> "Constraints":
+    def recession_cone(self) -> Constraints:
         """The directions that can be followed without end, cut to the unit box."""
         return Constraints(
             self.A,
@@ -114,7 +112,9 @@ class Constraints:
         )
 
 
-def once_per_model(function: Callable[[Constraints], Derived]) -> Callable[[Constraints], Derived]:
+def once_per_model[Derived](
+    function: Callable[[Constraints], Derived],
+) -> Callable[[Constraints], Derived]:
     """Keep a function's result with the constraints, since a fit solves each model many times."""
 
     @wraps(function)

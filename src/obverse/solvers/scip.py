@@ -108,5 +108,5 @@ def _set_options(solver: Any, model: Constraints, budget: Budget, options: Solve
     for name, value in budget.solver.options.items():
         try:
             solver.setParam(name, value)
-        except (LookupError, TypeError, ValueError, AttributeError):
+        except LookupError, TypeError, ValueError, AttributeError:
             raise InputError(f"SCIP has no option '{name}' that takes {value!r}.") from None

@@ -7,7 +7,6 @@ sense. Weights reproduce an observation when their product with each of its lead
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,8 +22,6 @@ from obverse.core.tolerances import ROUNDOFF
 from obverse.problems.exchanges import Exchanging, Matroid
 from obverse.problems.milp import BaseMilp
 from obverse.runtime.workers import Workers, worker_count
-
-Result = TypeVar("Result")
 
 MAX_FEATURES = 1_000
 # Relative error of the features of a solver's answer, where they need not be whole.
@@ -173,7 +170,7 @@ class TheoryStudy(Sequence[TheoryCase]):
         if self.budget.expired:
             raise Unproved
 
-    def each(
+    def each[Result](
         self, work: Callable[[TheoryCase, Budget], Result], cases: Sequence[TheoryCase]
     ) -> Iterator[Result]:
         """Yield the result of `work` on each case, in order, on every core if that is safe."""

@@ -21,7 +21,7 @@ class Magnitude:
     log10: float
 
     @classmethod
-    def of(cls, value: "float | Magnitude", what: str) -> "Magnitude":
+    def of(cls, value: float | Magnitude, what: str) -> Magnitude:
         if isinstance(value, Magnitude):
             return value
         if not isinstance(value, Real) or not value > 0:
@@ -38,7 +38,7 @@ class Magnitude:
         log10 = _log10(other)
         return NotImplemented if log10 is None else self.log10 == log10
 
-    def __lt__(self, other: "float | Magnitude") -> bool:
+    def __lt__(self, other: float | Magnitude) -> bool:
         log10 = _log10(other)
         return NotImplemented if log10 is None else self.log10 < log10
 

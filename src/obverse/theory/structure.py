@@ -51,7 +51,7 @@ def find_structure(cases: TheoryStudy) -> Structure:
     )
 
 
-def convexity_of(problem: Problem) -> "discrete.Recognition":
+def convexity_of(problem: Problem) -> discrete.Recognition:
     """Recognise the convexity of a listed set of whole points, an integer model or a known kind."""
     if isinstance(problem, Exchanging):
         kind = "M-natural" if problem.natural else "M"

@@ -62,7 +62,7 @@ class ConfidenceEllipsoid:
             action, number, self.estimate, self.root, self.gram, spare
         )
 
-    def refutes(self, prior: "ConfidenceEllipsoid", action: Vector) -> bool:
+    def refutes(self, prior: ConfidenceEllipsoid, action: Vector) -> bool:
         """Return whether no weights that `prior` began with give `action` a plausible reward."""
         allowed = prior.reach * math.sqrt(action @ action) + self._width(action)
         return bool(abs(action @ (self.estimate - prior.start)) > allowed * (1 + 1e-9))

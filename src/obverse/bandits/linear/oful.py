@@ -73,7 +73,7 @@ class OFUL:
         noise: float = 1.0,
         ridge: float | None = None,
         delta: float = 0.05,
-    ) -> "OFUL":
+    ) -> OFUL:
         """Start from a fit's weights, where one unit of its objective is worth `scale` in reward.
 
         Without `scale` they get the length `norm`. The ellipsoid covers every vector of that

@@ -25,7 +25,7 @@ def concave_conjugate(w: Function, points: Any, p: Any, *, natural: bool = False
     prices = [int(a) if a % 1 == 0 else a for a in as_vector(p, len(start), "p").tolist()]
 
     def tilted(x: Point) -> Any:
-        return valuation(x) - sum(map(mul, prices, x))
+        return valuation(x) - sum(map(mul, prices, x, strict=True))
 
     if table:
         return -max(map(tilted, table))

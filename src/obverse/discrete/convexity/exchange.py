@@ -63,7 +63,7 @@ def _exchanges(points: Integers, step: int) -> Integers:
     count, d = points.shape
     # Each point is one long number, in a radix with room for a step past either end of a range.
     *units, _ = accumulate((np.ptp(points, axis=0) + 3).tolist(), mul, initial=1)
-    codes = [sum(map(mul, point, units)) for point in points.tolist()]
+    codes = [sum(map(mul, point, units, strict=True)) for point in points.tolist()]
     steps = [step * unit for unit in units]
     marks: dict[int, int] = defaultdict(int)
     for j, shift in enumerate([*steps, 0]):

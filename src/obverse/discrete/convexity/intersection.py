@@ -107,7 +107,7 @@ class _Side:
 
     def tilted(self, x: Point, p: Sequence[float]) -> float:
         value = self.value(x)
-        return value if value == -math.inf else value + self.sign * sum(map(mul, p, x))
+        return value if value == -math.inf else value + self.sign * sum(map(mul, p, x, strict=True))
 
     def along(self, x: Point, arcs: Sequence[Arc]) -> Point:
         """An arc u -> v moves a unit from u to v in the first point, and back in the second."""
@@ -139,7 +139,7 @@ class _Side:
             for crossed in ((arcs[i][0], arcs[j][1]), (arcs[j][0], arcs[i][1])):
                 yield self.along(middle, [crossed]), self.previous
 
-    def tilted_maximum(self, p: Sequence[float], sides: Sequence["_Side"]) -> float:
+    def tilted_maximum(self, p: Sequence[float], sides: Sequence[_Side]) -> float:
         """Climb again from the start, which must lead no higher than `x`."""
         top = self.summit(lambda x: self.tilted(x, p), check=False)
         self.compare(top, p, _NOISE * _slack(sides))

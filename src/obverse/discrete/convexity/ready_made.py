@@ -59,7 +59,7 @@ def partition_matroid(groups: Any, counts: Any) -> MConcave:
     """The ways to take `counts[g]` of the items whose entry in `groups` is g."""
     labels, wanted = as_partition(groups, counts)
     quotas = [(np.flatnonzero(labels == g), k, k) for g, k in enumerate(wanted) if g in labels]
-    return laminar_allocation([1] * len(labels), wanted.sum(), groups=quotas)
+    return laminar_allocation([1] * len(labels), int(wanted.sum()), groups=quotas)
 
 
 def as_partition(groups: Any, counts: Any, at_most: bool = False) -> tuple[Indices, Indices]:

@@ -44,7 +44,7 @@ class SetFunction:
         try:
             if not isinstance(value, str | bytes) and math.isfinite(value):
                 return float(value)
-        except (TypeError, ValueError, OverflowError):
+        except TypeError, ValueError, OverflowError:
             pass
         raise InputError(f"{self.name}({braced(subset)}) must be a finite number, not {value!r}.")
 

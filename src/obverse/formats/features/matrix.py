@@ -21,12 +21,12 @@ class Features:
     values: Vector
 
     @classmethod
-    def of_vectors(cls, vectors: Mapping[str, Vector]) -> "Features":
+    def of_vectors(cls, vectors: Mapping[str, Vector]) -> Features:
         dense = np.array(list(vectors.values()), ndmin=2)
         rows, columns = dense.nonzero()
         return cls(list(vectors), rows, columns, dense[rows, columns])
 
-    def __add__(self, other: "Features") -> "Features":
+    def __add__(self, other: Features) -> Features:
         return Features(
             [*self.names, *other.names],
             np.concatenate([self.rows, other.rows + len(self.names)]),

@@ -1,7 +1,9 @@
 """The MPS format, free or fixed, with the extensions of Gurobi, CPLEX and PuLP."""
 
 import math
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from obverse.core.errors import InputError
@@ -31,6 +33,9 @@ _SECTIONS = frozenset(
         _ROW_SECTIONS, _PAIR_SECTIONS, _UNSUPPORTED_SECTIONS
     )
 )
+# PuLP 4 negates an objective that is to be maximised, and PuLP 3 does not. Only their exponents tell
+# them apart, which are as in 2.000000000000e0 and 2.000000000000e+00.
+_NEGATED_BY_PULP = re.compile(r"\*SENSE:Maximize\n.*?\.\d{12}e(?:\d|-\d\b)", re.DOTALL)
 _ROW_LIMITS = {"L": (-math.inf, 0.0), "G": (0.0, math.inf), "E": (0.0, 0.0)}
 _BOUNDS_WITH_VALUE = ("LO", "UP", "FX", "LI", "UI")
 _BOUNDS_WITHOUT_VALUE = {
@@ -49,7 +54,10 @@ def parse_mps(path: Path, text: str) -> ModelFile:
     errors = []
     for fixed in (False, True):
         try:
-            return without_artefacts(_MpsParser(path, fixed).read(lines))
+            model = _MpsParser(path, fixed).read(lines)
+            if _NEGATED_BY_PULP.match(text):
+                model = replace(model, objectives={k: 0 - v for k, v in model.objectives.items()})
+            return without_artefacts(model)
         except LineError as error:
             errors.append(error)
     for number, line in enumerate(lines, 1):

@@ -25,11 +25,11 @@ class Labels(NamedTuple):
     codes: Indices
 
     @classmethod
-    def of(cls, cells: Sequence[str]) -> "Labels":
+    def of(cls, cells: Sequence[str]) -> Labels:
         places = {text: place for place, text in enumerate(dict.fromkeys(cells))}
         return cls(list(places), np.fromiter(map(places.get, cells), np.intp, len(cells)))
 
-    def merged(self) -> "Labels":
+    def merged(self) -> Labels:
         """Make one of the texts that spell the same identifier."""
         joined = "\n".join(self.texts)
         if joined.isascii() and ".0" not in joined:
@@ -46,7 +46,7 @@ class Labels(NamedTuple):
 
 
 class Column(Protocol):
-    def take(self, rows: Indices) -> "Column": ...
+    def take(self, rows: Indices) -> Column: ...
 
     def labels(self) -> Labels: ...
 

@@ -90,13 +90,13 @@ class Table:
         """Return which of the `headers` given to `open_table` this table has."""
         return next(names for names in headers if all(name in self for name in names))
 
-    def take(self, rows: Indices) -> "Table":
+    def take(self, rows: Indices) -> Table:
         return replace(self, rows=rows if self.rows is None else self.rows[rows])
 
-    def only(self, kept: Mask) -> "Table":
+    def only(self, kept: Mask) -> Table:
         return self if kept.all() else self.take(np.flatnonzero(kept))
 
-    def where(self, wanted: Mapping[str, Any] | None) -> "Table":
+    def where(self, wanted: Mapping[str, Any] | None) -> Table:
         """Keep the rows in which each of these columns has its value, or one of its values."""
         if not isinstance(wanted, Mapping | None):
             raise InputError('where must map columns to values, as {"year": [2024, 2025]}.')

@@ -82,7 +82,7 @@ class CompositeEstimation:
         sizes = np.where(self._seen, root_mean_squares(table.change), region.space.sizes)
         self._space = space = Space(region.names, region.allowed, sizes, region.space.sign)
         sample = np.abs(table.change[:: 1 + len(table.change) // 50_000].T)
-        steps, counts = np.transpose(list(map(_step, sample, sizes)))
+        steps, counts = np.transpose(list(map(_step, sample, sizes, strict=True)))
         signs = np.where(table.signs, table.signs, space.sign * region.allowed.nonnegative)
         signs = np.where(signs, signs, self._shown_signs)
         centre = space.point(signs / steps if today is None else today.cost)

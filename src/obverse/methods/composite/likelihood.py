@@ -41,7 +41,7 @@ class Comparisons:
     case: Indices
     kind: Indices
 
-    def __getitem__(self, kept: np.ndarray | slice) -> "Comparisons":
+    def __getitem__(self, kept: np.ndarray | slice) -> Comparisons:
         return Comparisons(self.rows[kept], self.counts[kept], self.case[kept], self.kind[kept])
 
 

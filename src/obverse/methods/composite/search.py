@@ -8,7 +8,7 @@ import numpy as np
 from obverse.core.arrays import Vector, root_mean_squares
 from obverse.core.rivals import Rivals
 from obverse.core.tolerances import COARSEST_PRECISION
-from obverse.engine.evidence import Answer, MethodResult, Steps, Stop, finish
+from obverse.engine.evidence import MethodResult, Steps, Stop, finish
 from obverse.engine.nearest import Nearest
 from obverse.engine.separator import Separator
 from obverse.methods.composite.estimate import CompositeEstimation
@@ -37,7 +37,7 @@ class BigPlans:
             yield from self.estimate()
         return self.refutes()
 
-    def while_proving(self, proofs: Steps[Answer]) -> Steps[Answer]:
+    def while_proving[Answer](self, proofs: Steps[Answer]) -> Steps[Answer]:
         """Do the proofs. If they stop, the estimate is a better answer than their last trial."""
         separator = self._separator
         separator.watch_for_open_models()

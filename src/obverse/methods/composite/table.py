@@ -81,7 +81,7 @@ class Alternatives:
         parts = [self._parts[(self._turn + k) % size] for k in range(min(count, size))]
         self._turn += len(parts)
         found = self._separator.each(partial(p.around.search, cost[p.columns]) for p in parts)
-        rivals = Rivals.join(list(map(self._widened, parts, found)))
+        rivals = Rivals.join(list(map(self._widened, parts, found, strict=True)))
         self._gather()
         return rivals
 
@@ -120,10 +120,12 @@ class Alternatives:
         return {part.case: names for part in self._parts if (names := part.around.loose())}
 
     def _spans(self) -> Iterator[tuple[_Part, slice]]:
-        return zip(self._parts, map(slice, self._starts[:-1], self._starts[1:]), strict=True)
+        return zip(
+            self._parts, map(slice, self._starts[:-1], self._starts[1:], strict=True), strict=True
+        )
 
     def _joined(self, tables: list[Matrix]) -> Matrix:
-        return np.concatenate(list(map(self._spread, self._parts, tables)))
+        return np.concatenate(list(map(self._spread, self._parts, tables, strict=True)))
 
     def _spread(self, part: _Part, table: Matrix) -> Matrix:
         wide = np.zeros((len(table), self._size))

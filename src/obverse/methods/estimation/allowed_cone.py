@@ -27,7 +27,7 @@ class AllowedCone:
     centre: Vector
 
     @classmethod
-    def of(cls, limits: Matrix) -> "AllowedCone | None":
+    def of(cls, limits: Matrix) -> AllowedCone | None:
         """Return None if the limits allow nothing but 0."""
         dimension = limits.shape[1]
         if not len(limits := limits[limits.any(axis=1)]):

@@ -68,7 +68,7 @@ class RivalSets:
         means = csr_array((first, np.arange(size), np.append(self.starts, size))) @ self.rows
         return _gram(self.rows, second) - _gram(means, weights)
 
-    def sample(self, most_rows: int) -> "RivalSets":
+    def sample(self, most_rows: int) -> RivalSets:
         """Return cases from all over the table, weighted to stand for the whole."""
         if (step := -(-len(self.rows) // most_rows)) < 2:
             return self
@@ -79,11 +79,11 @@ class RivalSets:
             case_weights=part.case_weights * (self.case_weights.sum() / part.case_weights.sum()),
         )
 
-    def of_cases(self, kept: Mask) -> "RivalSets":
+    def of_cases(self, kept: Mask) -> RivalSets:
         rows = self.rows[np.repeat(kept, self.counts)]
         return RivalSets(rows, self.cases[kept], self.counts[kept], self.case_weights[kept])
 
-    def of_rows(self, kept: Mask) -> "RivalSets":
+    def of_rows(self, kept: Mask) -> RivalSets:
         counts = np.add.reduceat(kept.astype(np.intp), self.starts)
         left = counts > 0
         return RivalSets(self.rows[kept], self.cases[left], counts[left], self.case_weights[left])

@@ -24,7 +24,7 @@ class SolveSchedule:
     blocks: int = 64
 
     @staticmethod
-    def of(study: Study) -> "SolveSchedule":
+    def of(study: Study) -> SolveSchedule:
         return _QUICK if study.batched.all() else _COSTLY if study.efforts > 1 else _BLACK_BOX
 
 

@@ -18,7 +18,7 @@ class Domain(ABC):
     diameter: ClassVar[float]
 
     @staticmethod
-    def of(nonnegative: bool, dimension: int) -> "Domain":
+    def of(nonnegative: bool, dimension: int) -> Domain:
         return Simplex(dimension) if nonnegative else Ball(dimension)
 
     def even(self) -> Vector:

@@ -31,7 +31,7 @@ class Losses:
     subgradient: Vector
 
     @classmethod
-    def of(cls, theta: Vector, changes: Matrix, sign: float, unbounded: bool = False) -> "Losses":
+    def of(cls, theta: Vector, changes: Matrix, sign: float, unbounded: bool = False) -> Losses:
         """Take the solver's features less those observed, and the sign that makes theta a cost."""
         subgradient = -sign * changes.mean(axis=0) + 0.0
         if unbounded:

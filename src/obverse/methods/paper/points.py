@@ -48,7 +48,7 @@ class _Grid(Rule):
         return self.theta
 
     def is_sound(self) -> bool:
-        return (
+        return bool(
             super().is_sound()
             and self.dimension == len(self.theta)
             and _count(self.level, self.dimension - 1) == len(self.order) > self.order.max()

@@ -27,9 +27,7 @@ class Arcs:
     arrival: int
 
     @classmethod
-    def of(
-        cls, tail: Indices, head: Indices, features: Matrix, zones: Mask, turns: Turns
-    ) -> "Arcs":
+    def of(cls, tail: Indices, head: Indices, features: Matrix, zones: Mask, turns: Turns) -> Arcs:
         links, nodes = np.arange(len(tail)), len(zones)
         if not turns:
             return cls._sorted(tail, head, links, features, zones, 0)
@@ -62,7 +60,7 @@ class Arcs:
     @classmethod
     def _sorted(
         cls, tail: Indices, head: Indices, link: Indices, rows: Matrix, closed: Mask, arrival: int
-    ) -> "Arcs":
+    ) -> Arcs:
         order, first = tail.argsort(kind="stable"), starts_of(np.bincount(tail, None, len(closed)))
         return cls(
             Graph(first, tail[order], head[order], closed), link[order], rows[order], arrival

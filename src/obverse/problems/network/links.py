@@ -79,7 +79,7 @@ class Links:
         return [self.nodes[node] for node in self._heads]
 
     @cached_property
-    def _arcs(self) -> "Arcs":
+    def _arcs(self) -> Arcs:
         from obverse.problems.network.arcs import Arcs
 
         return Arcs.of(self._tail, self._head, self.features, self._zones, self.turns)

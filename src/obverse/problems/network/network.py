@@ -21,7 +21,7 @@ class BaseNetwork(Links):
         """Return the problem of getting from one node to another."""
         try:
             return Route(self, self._numbers[origin], self._numbers[destination])
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             return Route(self, self._number(origin), self._number(destination))
 
     def observe_many(
@@ -35,7 +35,7 @@ class BaseNetwork(Links):
             routes = list(routes)
             starts = starts_of(np.fromiter(map(len, routes), np.intp, len(routes)))
             links = _joined(routes, starts[-1])
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError("Each route must be a list of link numbers.") from None
         faulty = np.diff(starts) == 0
         strange = (links < 0) | (links >= len(self._tail))

@@ -50,7 +50,7 @@ class Route(Problem):
                 if link < 0 or tails[link] != node:
                     network._refuse(links, self)
                 node = onward[link]
-        except (TypeError, IndexError):
+        except TypeError, IndexError:
             return self.admit(as_indices(decision, len(tails), "The route's links"))
         if (network._heads[links[-1]] if links else node) != self._destination or (
             network._banned and not network._banned.isdisjoint(pairwise(links))

@@ -97,7 +97,7 @@ def _lots(costs: Vector, layout: Matrix, usage: Vector) -> tuple[Indices, Vector
             rates[item] = costs[item] / layout[item, 0]
             count += int(np.log2(layout[item, 1])) + 2
     items, copies, count = np.empty(count, np.intp), np.empty(count), 0
-    for item in np.argsort(rates):
+    for item in np.argsort(rates):  # type: ignore[assignment]
         left, lot = layout[item, 1] if rates[item] else 0.0, 1.0
         while left:
             items[count], copies[count] = item, min(lot, left)

@@ -65,11 +65,11 @@ class _Search:
         self.is_binary = model.integer & (model.upper - model.lower <= 1)
         self.owned, self.leans = np.zeros(len(self.row), bool), np.zeros(self.n)
 
-    def by_row(self, entries: Mask) -> Indices:
+    def by_row(self, entries: Mask) -> Vector:
         """Count these entries in the row of each entry."""
         return np.bincount(self.row, entries, self.m)[self.row]
 
-    def by_column(self, entries: Mask) -> Indices:
+    def by_column(self, entries: Mask) -> Vector:
         return np.bincount(self.column, entries, self.n)
 
     def locks(self, sides: Mask) -> tuple[Mask, Mask]:
@@ -159,7 +159,7 @@ class _Search:
             )
             self.take(covers | inner, np.zeros(len(covers)))
 
-    def _table(self, entries: Mask, values: Indices | None = None) -> csr_array:
+    def _table(self, entries: Mask, values: Vector | None = None) -> csr_array:
         data = np.ones(entries.sum()) if values is None else values[entries]
         return csr_array((data, (self.row[entries], self.column[entries])), (self.m, self.n))
 

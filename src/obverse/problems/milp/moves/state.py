@@ -23,7 +23,7 @@ class Lists(NamedTuple):
     values: Vector
 
     @classmethod
-    def of(cls, matrix: csr_array | csc_array) -> "Lists":
+    def of(cls, matrix: csr_array | csc_array) -> Lists:
         return cls(matrix.indptr.astype(np.intp), matrix.indices.astype(np.intp), matrix.data * 1.0)
 
 
