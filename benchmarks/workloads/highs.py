@@ -18,6 +18,8 @@ def load(
     matrix.start_, matrix.index_, matrix.value_ = columns.indptr, columns.indices, columns.data
     if not relaxed:
         lp.integrality_ = [highspy.HighsVarType(int(flag)) for flag in problem.integer]
+    # Another library may have started HiGHS's threads, and then it refuses to run on one.
+    highspy.Highs.resetGlobalScheduler(True)
     highs = highspy.Highs()
     for name, value in {"output_flag": False, "threads": 1, "random_seed": seed, **options}.items():
         highs.setOptionValue(name, value)
@@ -26,8 +28,6 @@ def load(
 
 
 def solution(highs: highspy.Highs) -> np.ndarray:
-    # Another library may have started HiGHS's threads, and then it refuses to run on one.
-    highspy.Highs.resetGlobalScheduler(True)
     highs.run()
     if highs.getInfo().primal_solution_status != highspy.kSolutionStatusFeasible:
         raise RuntimeError(f"HiGHS found no plan: {highs.getModelStatus().name}.")

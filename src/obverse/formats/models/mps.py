@@ -33,8 +33,8 @@ _SECTIONS = frozenset(
         _ROW_SECTIONS, _PAIR_SECTIONS, _UNSUPPORTED_SECTIONS
     )
 )
-# PuLP 4 negates an objective that is to be maximised, and PuLP 3 does not. Only their exponents tell
-# them apart, which are as in 2.000000000000e0 and 2.000000000000e+00.
+# PuLP 4 negates an objective that is to be maximised, and PuLP 3 does not. Only their exponents
+# tell them apart, which are as in 2.000000000000e0 and 2.000000000000e+00.
 _NEGATED_BY_PULP = re.compile(r"\*SENSE:Maximize\n.*?\.\d{12}e(?:\d|-\d\b)", re.DOTALL)
 _ROW_LIMITS = {"L": (-math.inf, 0.0), "G": (0.0, math.inf), "E": (0.0, 0.0)}
 _BOUNDS_WITH_VALUE = ("LO", "UP", "FX", "LI", "UI")
