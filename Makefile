@@ -15,7 +15,7 @@ demo: $(READY)
 	@$(BIN)/python examples/ward/demo.py
 
 test: $(READY)
-	$(BIN)/python -m pytest -q -n auto $(ARGS)
+	$(BIN)/python -m pytest -q -n auto --dist worksteal $(ARGS)
 
 # 100,000 studies against enumeration in fractions, and damaged files for every parser.
 fuzz: $(READY)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import block_diag
 
 import obverse as ov
 from benchmarks.scheduling import project_schedule, unit_commitment
@@ -40,7 +41,7 @@ def generalised_assignment(rng: np.random.Generator, agents: int = 6, jobs: int 
     loads = rng.integers(5, 26, (agents, jobs))
     once = sparse.kron(np.ones((1, agents)), sparse.eye_array(jobs))
     return ov.Milp(
-        A=sparse.vstack([once, sparse.block_diag(loads[:, None, :])]),
+        A=sparse.vstack([once, block_diag(*loads)]),
         row_lower=np.r_[np.ones(jobs), np.full(agents, -np.inf)],
         row_upper=np.r_[np.ones(jobs), np.floor(0.8 * loads.sum(axis=1) / agents)],
         upper=1,
@@ -66,7 +67,7 @@ def facility_location(rng: np.random.Generator, sites: int = 12, customers: int 
         row_upper=np.r_[np.ones(customers), np.zeros(sites)],
         upper=1,
         integer=np.arange(sites + len(haul)) < sites,
-        features=sparse.block_diag([opening, haul * rng.uniform(0.5, 1.5, (half, len(haul)))]),
+        features=block_diag(opening, haul * rng.uniform(0.5, 1.5, (half, len(haul)))),
     )
 
 

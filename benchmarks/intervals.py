@@ -82,10 +82,9 @@ def assignments(size: int) -> Planner:
     return plan
 
 
-def rosters(planner: str) -> Planner:
-    """A year of month-long rosters by a local search, which is no logit."""
-    study = Study(ward, planner, size=(12,))
-    return lambda rng: study.history(int(rng.integers(10**6)))
+def rosters(rng: np.random.Generator) -> list[ov.Observation]:
+    """A year of month-long rosters by a greedy local search, which is no logit."""
+    return Study(ward, "greedy", size=(12,)).history(int(rng.integers(10**6)))
 
 
 STUDIES = {
@@ -95,8 +94,7 @@ STUDIES = {
     "routes, careless": (routes(0.25), "auto"),
     "greedy 4 by 4": (assignments(4), "auto"),
     "greedy 7 by 7": (assignments(7), "auto"),
-    "big rosters, hasty": (rosters("hasty"), "auto"),
-    "big rosters, greedy": (rosters("greedy"), "auto"),
+    "big rosters, greedy": (rosters, "auto"),
 }
 
 

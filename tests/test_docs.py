@@ -36,12 +36,19 @@ def run_shell(script):
     return done.stdout
 
 
+def is_run_in_the_tutorial(code):
+    tutorial = EXAMPLE.findall((ROOT / "docs/hospital.md").read_text(encoding="utf-8"))
+    return set(code.splitlines()) <= {line for _, own, _ in tutorial for line in own.splitlines()}
+
+
 @each_page
 def test_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     namespace = {}
     for language, code, shown in EXAMPLE.findall(page.read_text(encoding="utf-8")):
+        if page.name == "README.md" and not shown and is_run_in_the_tutorial(code):
+            continue
         if language == "python":
             exec(compile(code, page.name, "exec"), namespace)
             printed = capsys.readouterr().out

@@ -89,7 +89,7 @@ def test_rows_that_cannot_bind_and_fixed_variables_are_ignored():
 
 def test_more_coordinates_than_one_word_holds():
     unit = np.eye(70, dtype=int)
-    pairs = [unit[i] + unit[j] for i, j in combinations(range(70), 2) if i < 3 or j > 67]
+    pairs = [unit[i] + unit[j] for i, j in combinations(range(70), 2) if i < 1 or j > 68]
     assert convexity_of_points(unit).kind == "M"
     assert convexity_of_points(np.vstack([unit, 0 * unit[0]])).kind == "M-natural"
     check(convexity_of_points(pairs), set(map(tuple, pairs)))

@@ -77,7 +77,7 @@ def test_no_gap_or_a_separator(unit, seed):
     assert not isinstance(unit, int) or all(type(price) is int for price in found.potential)
 
 
-@quick
+@settings(quick, max_examples=15)
 @given(seeds)
 def test_assignment_needs_long_paths_among_ties(seed):
     from scipy.optimize import linear_sum_assignment

@@ -108,7 +108,7 @@ def test_a_large_coefficient_lends_no_false_rival(seed):
             row_upper=[0, 0, 0, demand],
             upper=[1] * 3 + [np.inf] * 3,
             integer=[True] * 3 + [False] * 3,
-            features=sparse.block_diag([opening[None], unit[None]]),
+            features=sparse.block_diag([sparse.coo_array(opening[None]), unit[None]]),
         )
         site = np.eye(3)[np.argmin(theta @ [opening, unit * demand])]
         observations.append(ov.Observation(problem, np.r_[site, site * demand]))
