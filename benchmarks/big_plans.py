@@ -20,6 +20,8 @@ from benchmarks.workloads import crews, depots, timetables, ward
 CASES = 12
 # The time for the fit that takes each plan as one choice.
 _WHOLE_SECONDS = 30
+# Its plans, and those under equal weights, are so much dearer that a few cases show it.
+_PEER_CASES = 3
 
 
 @dataclass(frozen=True)
@@ -47,19 +49,20 @@ class Study:
             for k, case in zip(seeds, made, strict=True)
         ]
 
-    def extra_cost(self, weights: np.ndarray, seed: int) -> float:
+    def extra_cost(self, weights: np.ndarray, seed: int, cases: int = CASES) -> float:
         """Return the share by which plans under these weights cost more than under the true."""
-        costs = (
-            _true_cost(self.workload, self.size, seed, tuple(self.true), tuple(used))
+        unseen = range(1000 * seed + 500, 1000 * seed + 500 + cases)
+        costs = [
+            sum(_true_cost(self.workload, self.size, k, (*self.true,), (*used,)) for k in unseen)
             for used in (weights, self.true)
-        )
-        return float(np.divide(*costs) - 1)
+        ]
+        return float(costs[0] / costs[1] - 1)
 
 
 @cache
 def _true_cost(workload: ModuleType, size: tuple, seed: int, true: tuple, used: tuple) -> float:
-    cases = (workload.case(1000 * seed + 500 + k, *size) for k in range(CASES))
-    return sum(true @ (case.problem.features @ case.plan(np.array(used))) for case in cases)
+    case = workload.case(seed, *size)
+    return true @ (case.problem.features @ case.plan(np.array(used)))
 
 
 STUDIES = (
@@ -96,7 +99,7 @@ def _planted(options: Options) -> Iterator[Target]:
             extras.append(study.extra_cost(fit.theta, seed))
             seconds.append(took)
         whole = ov.fit(as_whole_plans(cases), time_limit=_WHOLE_SECONDS).theta
-        peers = (study.extra_cost(weights, first) for weights in (np.ones(len(whole)), whole))
+        peers = (study.extra_cost(w, first, _PEER_CASES) for w in (np.ones(len(whole)), whole))
         shares = (f"{share:.1%}" for share in (np.mean(extras), max(extras), *peers))
         row(study, f"{len(cases[0].decision):,}", max(seconds), *shares)
         yield Target(f"Extra cost, {study}", np.mean(extras), 0.02 if study.size else 0.03)

@@ -19,7 +19,7 @@ _WHOLE_SEARCH_CELLS = 100_000
 _LEAST_SEARCH, _LEAST_CORE_SEARCH = 1.5, 15.0
 # A quick search may take this share of the work of a proof.
 _SEARCH_SHARE = 0.03
-_FIRST_LIMITS: dict[Prover, float] = {"dense": 40.0, "lean": 3000.0, "sturdy": math.inf}
+_FIRST_LIMITS: dict[Prover, float] = {"dense": 60.0, "lean": 3000.0, "sturdy": math.inf}
 # Proofs that take less than this leave too little to win by trying another prover.
 _WORTH_A_TRIAL = 7.0
 # HiGHS is then done at its root, about as soon as a quick search.
@@ -120,4 +120,4 @@ class Strategy:
         if not record.proofs:
             return record.longest < 0.1 * best
         proofs = sum(other.proofs for other in self._records.values())
-        return record.estimate < 2 * best and record.tries < 1 + proofs / 8
+        return record.estimate < 1.3 * best and record.tries < 1 + proofs / 8
