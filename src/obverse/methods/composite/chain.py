@@ -13,10 +13,10 @@ from obverse.core.arrays import Indices, Matrix, Vector
 from obverse.methods.composite.likelihood import (
     BEND,
     LEVEL_WIDTH,
-    OUTLIERS,
     Comparisons,
     Composite,
     WeightPrior,
+    surprise,
 )
 from obverse.runtime.compiled import lean_kernel, lean_part
 
@@ -25,6 +25,9 @@ _SWEEPS, _BURN_IN = 3000, 400
 _CLEAR = 10.0
 # Nor is one kept whose gains are less than this share of its losses, at the mode.
 _LEAST_GAIN = 0.12
+# Interpolating in a table of the loss is several times quicker than its logarithm and exponential.
+_POINTS_EACH = 32
+_SURPRISES = surprise(np.arange(-2 * _CLEAR, _CLEAR + 1, 1 / _POINTS_EACH))[0]
 
 
 class _Target(NamedTuple):
@@ -65,9 +68,11 @@ def sample(
 
 @lean_part
 def _surprise(margin: float) -> float:
-    if margin > _CLEAR:
+    if not margin < _CLEAR:
         return 0.0
-    return -np.log(OUTLIERS + (1 - 2 * OUTLIERS) / (1 + np.exp(min(-margin, 30.0))))
+    place = max(margin + 2 * _CLEAR, 0.0) * _POINTS_EACH
+    below = int(place)
+    return _SURPRISES[below] + (place - below) * (_SURPRISES[below + 1] - _SURPRISES[below])
 
 
 @lean_part
