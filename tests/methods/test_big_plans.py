@@ -188,7 +188,9 @@ def test_a_saved_fit_keeps_its_findings_and_gives_intervals_without_the_cases(fi
 def test_a_conflict_and_a_report_need_no_closed_model(fit, tmp_path):
     assert 1 <= len(fit.find_conflict(20)) <= 3
     assert ov.report(fit, out=tmp_path / "report.html").omitted == {}
-    assert "uncovered - surplus" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "uncovered - surplus" in page and "from small changes to 8 plans" in page
+    assert "Explains:" not in page
 
 
 def test_a_fit_with_no_time_says_that_it_learned_nothing():

@@ -69,13 +69,18 @@ def report(
 
 
 def _parts(fit: Fit) -> dict[str, Callable[[Content, Fit, float], None]]:
+    is_composite = fit.record.is_composite
+    parts: dict[str, Callable[[Content, Fit, float], None]] = {"ranges": _add_ranges}
+    if fit.verdict != "stopped" or is_composite:
+        parts["samples"] = _add_samples
     if fit.verdict == "stopped":
-        samples = {"samples": _add_samples} if fit.record.is_composite else {}
-        return {"ranges": _add_ranges, **samples}
-    last = (
-        {"whole numbers": _add_integers} if fit.verdict == "exact" else {"conflict": _add_conflict}
-    )
-    return {"ranges": _add_ranges, "samples": _add_samples, "shares": _add_shares, **last}
+        return parts
+    # Shares count the decisions that beat all their rivals, and no big plan does.
+    if not is_composite:
+        parts["shares"] = _add_shares
+    if fit.verdict == "exact":
+        return parts | {"whole numbers": _add_integers}
+    return parts | {"conflict": _add_conflict}
 
 
 def _add_ranges(content: Content, fit: Fit, seconds: float) -> None:
