@@ -78,6 +78,12 @@ def judge(study: Study, region: Region, result: MethodResult, stop: Stop | None)
     beaten, tied, unproved = np.zeros((3, len(study)), bool)
     beaten[rivals.case[standing < 0]] = tied[rivals.case[standing == 0]] = True
     unproved[doubted] = True
+    if stop is not None and stop.reason == "too_fine":
+        # Then a tie, or a rival within the tolerance, may be no more than rounding.
+        clearly = np.isin(
+            np.arange(len(study)), rivals.case[(standing < 0) & (rivals.marginal < 0)]
+        )
+        beaten, unproved = clearly, unproved | tied | beaten
     kinds = [beaten, unproved | ~evidence.settled, tied, np.full(len(study), evidence.unique)]
     statuses = _STATUSES[np.select(kinds, [0, 1, 2, 3], 1)].tolist()
     return Judgement(verdict, stop, statuses, rivals[standing <= 0])

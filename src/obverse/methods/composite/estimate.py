@@ -150,6 +150,8 @@ class CompositeEstimation:
             model,
             is_today=self._today is not None,
             has_fixed=space.has_fixed,
+            # Rivals that were solved for around the mode say little of weights further off.
+            keeps_mode=bool(self._table.exact.any()),
         )
         sharp, is_floored, is_capped = self._cost_at(mean.u), mean.is_floored, mean.is_capped
         # On today's scale, a weight that nothing tests comes back as it was.

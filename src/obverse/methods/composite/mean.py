@@ -51,10 +51,12 @@ def posterior_mean(
     *,
     is_today: bool,
     has_fixed: bool,
+    keeps_mode: bool,
 ) -> PosteriorMean:
     """A plan's cost is linear in the weights, so their mean makes the best plans on average.
 
     The table is `weighed`. With very many weights, or equations among them, the mode stands in.
+    If it `keeps_mode`, the chain gives only the error.
     """
     u, level, basis = mode.u, mode.level, domain.basis
     is_floored, is_capped = _rises(table, u, np.outer([0.01, 100], u)) > _BOUNDED
@@ -63,7 +65,7 @@ def posterior_mean(
     if len(u) <= _MOST_SAMPLED_FEATURES and basis.shape[1] == len(u) and len(table.rows):
         from obverse.methods.composite.chain import sample
 
-        used = prior if is_today else _restored(prior, mode, is_floored)
+        used = prior if is_today or keeps_mode else _restored(prior, mode, is_floored)
         points, levels = sample(table, used, domain.limits, mixes, mode)
         # Only ratios matter, so every point is put on one scale.
         reference = _best_known(points)
@@ -71,7 +73,7 @@ def posterior_mean(
         scales /= np.median(scales)
         points, level = points / scales[:, None], float(np.median(levels - np.log(scales)))
         low, high = np.quantile(points, [1 - _HIGHEST, _HIGHEST], axis=0)
-        u = points.mean(axis=0).clip(low, high)
+        u, level = (u, mode.level) if keeps_mode else (points.mean(axis=0).clip(low, high), level)
 
         centre = prior.centre * np.exp(level)
         stays = (_rises(table, u, np.outer([0.5, 2], centre)) < _UNTESTED).all(axis=0)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
-from obverse.core.tolerances import COARSEST_PRECISION, MODEL_ROUNDING, ROUNDOFF
+from obverse.core.tolerances import COARSEST_PRECISION, MODEL_ROUNDING, ROUNDOFF, STRICT_FEASIBILITY
 from obverse.problems.milp.objective import ScaledObjective
 from obverse.problems.milp.points import (
     broken_row,
@@ -100,6 +100,10 @@ class Answers:
         if x is None:
             return False
         self.points.append(x)
+        loose = np.abs(costs * x) @ ~model.integer
+        if 0 < (overshoot := result.bound - costs @ x) <= STRICT_FEASIBILITY * 10 * loose:
+            # The solver's own point, mended, shows what its tolerance did to the bound.
+            self._results[-1] = replace(result, bound=result.bound - 2 * overshoot)
         if self.best is None or costs @ x < costs @ self.best:
             self.best = x
         if self._model.integer.all() or marginal_row(model, x) < 0:

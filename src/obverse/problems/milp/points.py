@@ -110,9 +110,10 @@ def searched(model: Constraints) -> Constraints:
 
 @once_per_model
 def with_rounded_rows_widened(model: Constraints) -> Constraints | None:
-    """Widen the mixed rows too, where their numbers look like rounded fractions and any do.
+    """Widen the mixed rows too, if the numbers of any look like rounded fractions.
 
-    Only such numbers are likely to put a whole choice of the integers just outside the rows.
+    Only such numbers are likely to put a whole choice of the integers just outside the rows. It may
+    then need the tolerance of the other rows as well.
     """
     if model.integer.all() or not model.integer.any():
         return None
@@ -126,8 +127,8 @@ def with_rounded_rows_widened(model: Constraints) -> Constraints | None:
     short = _has_digits(numbers, ROUNDED_DIGITS) | (numbers == numbers.astype(np.float32))
     rounded = np.zeros(model.A.shape[0], bool)
     rounded[rows[short & ~_has_digits(numbers, FEWEST_DIGITS - 2)]] = True
-    rounded &= _mixed_rows(model)
-    return _widened(searched(model), rounded) if rounded.any() else None
+    mixed = _mixed_rows(model)
+    return _widened(searched(model), mixed) if (rounded & mixed).any() else None
 
 
 def _has_digits(numbers: Vector, most: int) -> Mask:

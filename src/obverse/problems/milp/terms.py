@@ -14,7 +14,13 @@ from obverse.core.tolerances import (
     VERTEX_ERROR,
     denoised,
 )
-from obverse.problems.milp.points import MilpPlan, determined, searched, small_units
+from obverse.problems.milp.points import (
+    MilpPlan,
+    determined,
+    searched,
+    small_units,
+    with_rounded_rows_widened,
+)
 from obverse.solvers.bounds import implied_bounds
 from obverse.solvers.model import Constraints
 from obverse.solvers.scaling import variable_units
@@ -37,7 +43,7 @@ class Terms:
         self.model, self.units = model, variable_units(model)
         self._take(_without(features, model.lower == model.upper))
         if self.fine.any():
-            lower, upper = implied_bounds(searched(model))
+            lower, upper = implied_bounds(with_rounded_rows_widened(model) or searched(model))
             self._take(_without(self.matrix, model.integer & (lower == upper)))
         if (reduced := _less_equations(model, self.matrix)) is not self.matrix:
             self._take(reduced)
