@@ -50,6 +50,8 @@ class CompositeEstimation:
         self._separator, self._table, self._today = separator, table, today
         self._losers = losers
         self._passed_up: dict[str, int] = {}
+        # Rows that are known to lose, and that the weights are held to.
+        self._certain = table.change[:0]
         self._shown_signs = np.zeros(len(table.signs))
         self._case_weights = separator.study.case_weights
         self._prepare()
@@ -94,7 +96,8 @@ class CompositeEstimation:
             centre, widths, np.append(counts[space.free], [0] * space.has_fixed) > 0
         )
         asked = np.vstack([space.sign_rows(), space.project(region.limits)])
-        for limits in (np.vstack([asked, space.project(table.limits)]), asked):
+        shown = np.vstack([asked, space.project(table.limits)])
+        for limits in (np.vstack([shown, space.project(self._certain)]), shown, asked):
             domain = AllowedCone.of(limits)
             if domain is not None and (not space.has_fixed or domain.centre[-1] > 0):
                 self._domain = domain
@@ -102,8 +105,12 @@ class CompositeEstimation:
         raise InputError("The limits on the weights leave only 0, which explains nothing.")
 
     def _fit(self) -> None:
+        table = self._table
+        # Flows that are optimal say more than all the other moves, which could yet outvote them.
+        if not table.exact.all() and (table.change[table.exact] @ self.cost > 0).all():
+            self._certain = table.change[table.exact]
         self._prepare()
-        table, space = self._table, self._space
+        space = self._space
         moves = table.counts
         if self._passed_up:
             moves = table.counts_without(partial(matches_any, self._passed_up))

@@ -8,12 +8,13 @@ import numpy as np
 
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
-from obverse.core.tolerances import COARSEST_PRECISION, MODEL_ROUNDING, ROUNDOFF, STRICT_FEASIBILITY
+from obverse.core.tolerances import COARSEST_PRECISION, MODEL_ROUNDING, ROUNDOFF, SINGLE_PRECISION
 from obverse.problems.milp.objective import ScaledObjective
 from obverse.problems.milp.points import (
     broken_row,
     marginal_row,
     row_excess,
+    small_units,
     tidied,
     tolerance_at,
     with_rounded_rows_widened,
@@ -100,10 +101,7 @@ class Answers:
         if x is None:
             return False
         self.points.append(x)
-        loose = np.abs(costs * x) @ ~model.integer
-        if 0 < (overshoot := result.bound - costs @ x) <= STRICT_FEASIBILITY * 10 * loose:
-            # The solver's own point, mended, shows what its tolerance did to the bound.
-            self._results[-1] = replace(result, bound=result.bound - 2 * overshoot)
+        self._results = [self._allowing_for(x, each) for each in self._results]
         if self.best is None or costs @ x < costs @ self.best:
             self.best = x
         if self._model.integer.all() or marginal_row(model, x) < 0:
@@ -186,6 +184,16 @@ class Answers:
                 f"'{names.features[term[0]]}' is too large for a solver to see the others."
             )
         return ""
+
+    def _allowing_for(self, x: Vector, result: Result) -> Result:
+        """Lower a bound by what a solver's tolerance did to it, if `x` is its own point, mended."""
+        costs, whole = self._objective.column_costs, self._model.integer
+        if result.x is None or not np.array_equal(np.rint(result.x[whole]), x[whole]):
+            return result
+        overshoot = result.bound - costs @ x
+        sizes = np.abs(costs) * (np.abs(x) + small_units(self._model))
+        is_slight = 0 < overshoot <= SINGLE_PRECISION * (sizes @ ~whole)
+        return replace(result, bound=result.bound - 2 * overshoot) if is_slight else result
 
     def _contradicts(self, x: Vector, result: Result) -> bool:
         return result.status == "infeasible" or self._objective.contradicts(x, result.bound)

@@ -63,7 +63,7 @@ def solve_from_nothing(
         is_infeasible = result.status in ("infeasible", "unbounded")
         if not answers.out_of_time and (answers.is_final or is_infeasible or strict):
             answers.add_marginal_points(budget)
-        if answers.is_final or is_infeasible:
+        if answers.is_final or (is_infeasible and answers.best is None):
             break
     if (x := answers.best) is None:
         return (
