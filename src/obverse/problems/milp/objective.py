@@ -57,6 +57,13 @@ class ScaledObjective:
             bit = np.minimum(np.frexp(in_units)[1] - _COST_BITS, _COARSEST_BIT)
             self.column_costs = np.ldexp(np.rint(np.ldexp(in_units, -bit)), bit) / terms.units
 
+    @property
+    def hides_a_feature(self) -> bool:
+        """Whether a solver would take a feature's weight for 0, although it is no mere rounding."""
+        parts = np.abs(self._cost) * self._terms.typical
+        is_meant = parts > 10 * ROUNDOFF * parts.max(initial=0)
+        return bool((is_meant & (parts * self.scale < DUAL_TOLERANCE)).any())
+
     def gap(self, x: Vector, bound: float) -> float:
         """Return how much better than `x` a solver's bound leaves room for, in the user's units."""
         rounding = ROUNDOFF * float(np.abs(self.column_costs) @ np.abs(x))

@@ -108,7 +108,8 @@ def challenge(case: MilpCase, query: Query, plan: SearchPlan, budget: Budget) ->
         rivals,
         settled=prover is not None,
         gap=gain if prover else gain + answers.gap,
-        precision=answers.precision,
+        # A proof that is blind to a feature says nothing of ties.
+        precision=max(answers.precision, 1.0 * objective.hides_a_feature),
         work=answers.work + _OVERHEAD,
         out_of_time=answers.out_of_time,
         notes=Notes(answers.points, spent if prover else [], prices),
