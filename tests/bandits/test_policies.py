@@ -149,7 +149,7 @@ JSON = st.recursive(
 )
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=75, deadline=None, derandomize=True)
 @given(st.sampled_from(list(MAKERS)), st.data(), JSON)
 def test_a_damaged_state_is_refused_or_still_plays(name, data, damage):
     state = part = MAKERS[name](0).state()

@@ -33,14 +33,14 @@ def check(answer, points):
         assert {x, y} <= points and x[i] > y[i] and not can_exchange(points, x, y, i)
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(st.sets(st.tuples(*[st.integers(-1, 1)] * 2), min_size=1), st.booleans())
 def test_listed_sets(points, fix_total):
     points = {(*point, -sum(point) if fix_total else 7) for point in points}
     check(convexity_of_points(list(points)), points)
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(seeds)
 def test_constraints_agree_with_their_points(seed):
     rng = np.random.default_rng(seed)

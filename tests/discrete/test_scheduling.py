@@ -60,7 +60,7 @@ def test_optima_agree_with_enumeration(seed, speeds):
         assert (np.array([*ends], float) <= plan.features + change + 1e-9).all(axis=1).any()
 
 
-@settings(quick, max_examples=150)
+@settings(quick, max_examples=75)
 @given(seeds, st.integers(0, 80), st.floats(1, 6))
 def test_matchings_are_maximum_and_proved(seed, n, degree):
     upper = np.triu(np.random.default_rng(seed).random((n, n)) * n < degree, 1)

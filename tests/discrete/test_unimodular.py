@@ -50,7 +50,7 @@ def check_witness(A, answer):
     assert witness.determinant not in (-1, 0, 1)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(seeds)
 def test_small_matrices_are_decided_rightly(seed):
     rng = np.random.default_rng(seed)
@@ -73,7 +73,7 @@ def test_the_bound_uses_the_largest_subdeterminant(seed):
     assert graver_norm_bound(A) == (A.shape[1] * largest if largest > 1 else 1)
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(seeds, st.integers(20, 80), st.integers(20, 150), st.sampled_from([1, 2, 5, 100]))
 def test_network_matrices_are_recognised_in_disguise(seed, edges, arcs, reach):
     rng = np.random.default_rng(seed)

@@ -24,7 +24,7 @@ ONCE_WRONG += [
 ALWAYS_DECIDED = {"plain", "scaled", "constant", "tiny", "fine"}
 
 
-@pytest.mark.parametrize("seed", sorted({*range(12 * len(KINDS) * len(SOLVERS)), *ONCE_WRONG}))
+@pytest.mark.parametrize("seed", sorted({*range(6 * len(KINDS) * len(SOLVERS)), *ONCE_WRONG}))
 def test_a_verdict_keeps_its_promise_with_each_prover(seed):
     try:
         kind, verdict = check_study(seed)

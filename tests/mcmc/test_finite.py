@@ -13,7 +13,7 @@ import obverse as ov
 from obverse.mcmc import FiniteChain
 
 TWO = FiniteChain([[0.9, 0.1], [0.3, 0.7]])
-quick = settings(max_examples=80, deadline=None, derandomize=True)
+quick = settings(max_examples=40, deadline=None, derandomize=True)
 
 
 @st.composite

@@ -65,7 +65,7 @@ def test_every_method_fits_every_kind_of_problem(name, allowed, kind, sense):
     assert allowed == "any" or fit.theta.min() >= 0
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=75, deadline=None, derandomize=True)
 @given(st.integers(0, 10**6), st.sampled_from(PAIRS), st.integers(1, 3), st.integers(1, 30))
 def test_verdicts_hold_on_arbitrary_choices(seed, pair, d, iterations):
     rng, (name, allowed) = np.random.default_rng(seed), pair

@@ -190,7 +190,7 @@ class Answers:
         costs, whole = self._objective.column_costs, self._model.integer
         if result.x is None or not np.array_equal(np.rint(result.x[whole]), x[whole]):
             return result
-        overshoot = result.bound - costs @ x
+        overshoot = result.bound - float(costs @ x)
         sizes = np.abs(costs) * (np.abs(x) + small_units(self._model))
         is_slight = 0 < overshoot <= SINGLE_PRECISION * (sizes @ ~whole)
         return replace(result, bound=result.bound - 2 * overshoot) if is_slight else result
