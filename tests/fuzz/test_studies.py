@@ -4,21 +4,9 @@ from fuzz.studies import KINDS, SOLVERS, check_study
 import obverse as ov
 
 # Each of these once had a false proof, or an exact verdict that `predict` could not confirm.
-ONCE_WRONG = [72, 474, 569, 659, 838, 1454, 3037, 5692, 5984, 7084, 9095]
-ONCE_WRONG += [
-    26188,
-    31867,
-    34432,
-    35482,
-    40630,
-    41309,
-    53996,
-    55176,
-    58855,
-    59759,
-    70882,
-    72504,
-    74094,
+ONCE_WRONG = [
+    *(72, 474, 569, 659, 838, 1454, 3037, 5692, 5984, 7084, 9095, 26188, 31867, 34432, 35482),
+    *(40630, 41309, 53996, 55176, 58855, 59759, 70882, 72504, 74094),
 ]
 # Nothing in these is too fine for a solver.
 ALWAYS_DECIDED = {"plain", "scaled", "constant", "tiny", "fine"}

@@ -1,4 +1,4 @@
-"""PuLP's `LpProblem`. Its rows are read from its compiled core, which is several times quicker."""
+"""PuLP's `LpProblem`. Rows are read from its compiled core, with no wrapper for each entry."""
 
 from collections.abc import Mapping
 from itertools import chain

@@ -25,7 +25,7 @@ _SWEEPS, _BURN_IN = 3000, 400
 _CLEAR = 10.0
 # Nor is one kept whose gains are less than this share of its losses, at the mode.
 _LEAST_GAIN = 0.12
-# Interpolating in a table of the loss is several times quicker than its logarithm and exponential.
+# Interpolating in a table of the loss is quicker than its logarithm and exponential.
 _POINTS_EACH = 32
 _SURPRISES = surprise(np.arange(-2 * _CLEAR, _CLEAR + 1, 1 / _POINTS_EACH))[0]
 

@@ -71,9 +71,11 @@ def posterior_mean(
         reference = _best_known(points)
         scales = np.abs(points[:, reference]).clip(1e-300)
         scales /= np.median(scales)
-        points, level = points / scales[:, None], float(np.median(levels - np.log(scales)))
-        low, high = np.quantile(points, [1 - _HIGHEST, _HIGHEST], axis=0)
-        u, level = (u, mode.level) if keeps_mode else (points.mean(axis=0).clip(low, high), level)
+        points = points / scales[:, None]
+        if not keeps_mode:
+            low, high = np.quantile(points, [1 - _HIGHEST, _HIGHEST], axis=0)
+            u = points.mean(axis=0).clip(low, high)
+            level = float(np.median(levels - np.log(scales)))
 
         centre = prior.centre * np.exp(level)
         stays = (_rises(table, u, np.outer([0.5, 2], centre)) < _UNTESTED).all(axis=0)
