@@ -181,3 +181,9 @@ def root_mean_squares(rows: Matrix) -> Vector:
 def unit_rows(rows: Matrix) -> Matrix:
     """Scale each row to a length of 1. A row of zeros stays so."""
     return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-300)
+
+
+def ranges(starts: Indices, lengths: Indices) -> tuple[Indices, Indices]:
+    """Lay ranges end to end. Return which range each number is from, and the numbers."""
+    which = np.repeat(np.arange(len(starts)), lengths)
+    return which, np.arange(len(which)) + (starts + lengths - np.cumsum(lengths))[which]

@@ -72,6 +72,11 @@ LARGEST_COST = 1e9
 
 # A solver takes a point to be no better than its incumbent if it gains less than this.
 OBJECTIVE_TOLERANCE = 1e-6
+# Nor can it see a gain below this share of the objective's terms. A solver whose bounds allow for
+# their own rounding can look for the second.
+LEAST_GAIN, SAFE_GAIN = 1e-12, 1e-13
+# A feature's part in the objective is mere rounding below this share of the largest part.
+ROUNDED_WEIGHT = 10 * ROUNDOFF
 # The simplex method takes a variable's cost for 0 below this.
 DUAL_TOLERANCE = 1e-7
 # Gurobi's bound on a MIP is good to this share of the objective.

@@ -50,7 +50,7 @@ class Separator:
         self._workers = workers
         self._is_listed = bool(study.is_listed.all())
         self._order = CaseOrder(study.turn)
-        self._proved, self._wait, self._passed_quickly = 0, 0.0, False
+        self._proved, self._wait = 0, 0.0
         # An estimate to show with the progress.
         self.shown: dict[str, float] | None = None
         # Called whenever the state is fit to be saved.
@@ -110,10 +110,7 @@ class Separator:
         if self.region.refutes(cheap, cost):
             self.on_step()
             return False
-        # The cheaper efforts have just failed to refute nearly the same weights.
-        first = (self.study.efforts - 1) * (self._passed_quickly and not quickly)
-        self._passed_quickly = False
-        for effort in range(first, self.study.efforts - quickly):
+        for effort in range(self.study.efforts - quickly):
             query = Query(cost, effort, precision_for(width))
             cases = self._order.order(~evidence.settled, self.region.space.sizes)
             is_last = effort == self.study.efforts - 1
@@ -123,7 +120,6 @@ class Separator:
                 return False
         if not quickly:
             evidence.require_proofs()
-        self._passed_quickly = quickly
         return True
 
     def measure(self, evidence: Evidence) -> Matrix:

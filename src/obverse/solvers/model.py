@@ -11,14 +11,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from obverse.core.arrays import Indices, Mask, Vector
-from obverse.core.tolerances import OBJECTIVE_TOLERANCE
+from obverse.core.tolerances import LEAST_GAIN, OBJECTIVE_TOLERANCE
 
 # Rows times columns, past which the dense search is too slow.
 DENSE_CELLS = 600_000
 _ITERATIONS_PER_NODE = 10
 
 
-def least_gain(cost: Vector, x: Vector, rounding: float = 1e-12) -> float:
+def least_gain(cost: Vector, x: Vector, rounding: float = LEAST_GAIN) -> float:
     """Return the least improvement on `x` that is neither within tolerance nor rounding."""
     return OBJECTIVE_TOLERANCE + rounding * float(np.abs(cost) @ np.abs(x))
 

@@ -26,10 +26,12 @@ class MilpChallenger(Challenger):
 
     def __init__(self, problems: Sequence[Any], observed: Sequence[MilpPlan]) -> None:
         super().__init__(problems, observed)
+        # Cases with equal constraints share what is worked out from them.
+        models = {problem.constraints.digest: problem.constraints for problem in problems}
         self._cases = [
             MilpCase(
                 number,
-                searched(problem.constraints).containing(plan.decision),
+                searched(models[problem.constraints.digest]).containing(plan.decision),
                 problem.terms,
                 plan,
                 problem.names,
@@ -67,7 +69,8 @@ class MilpChallenger(Challenger):
             )
             better = []
             if len(gains := steps @ costs) and gains.min() < 0:
-                better.append(x + steps[[gains.argmin()]].toarray()[0])
+                span = slice(*steps.indptr[gains.argmin() :][:2])
+                better.append(x + np.bincount(steps.indices[span], steps.data[span], len(x)))
             if (gains := (points - x) @ costs).min() < 0:
                 better.append(points[gains.argmin()])
             if better:

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from obverse.core.arrays import Indices, Vector
+from obverse.core.arrays import Indices, Vector, ranges
 from obverse.core.tolerances import ROUNDOFF
 from obverse.solvers.model import Constraints
 
@@ -17,8 +17,13 @@ def feasible_steps(model: Constraints, x: Vector) -> csr_array:
     down = np.flatnonzero(model.integer & (x > model.lower))
     variable = np.concatenate([up, down])
     direction = np.repeat([1.0, -1.0], [len(up), len(down)])
-    effect = csc_array(model.A)[:, variable].T
-    effect.data *= np.repeat(direction, np.diff(effect.indptr))
+    columns = csc_array(model.A)
+    lengths = np.diff(columns.indptr)[variable]
+    which, entry = ranges(columns.indptr[variable], lengths)
+    effect = csr_array(
+        (columns.data[entry] * direction[which], columns.indices[entry], np.r_[0, lengths.cumsum()]),
+        shape=(len(variable), columns.shape[0]),
+    )
     activity, slack = model.A @ x, ROUNDOFF * (model.magnitudes @ np.abs(x))
     room = (
         np.minimum(model.row_lower - activity, 0) - slack,
@@ -53,6 +58,5 @@ def _repairs(effect: csr_array, move: Indices, entry: Indices) -> tuple[Indices,
     wanted = wanted[order[pick]]
     allowance = _PAIR_ENTRIES * effect.shape[0] // max(1, 2 * effect.nnz * len(move))
     partners = np.minimum(counts[wanted], max(1, allowance))
-    within = np.arange(partners.sum()) - np.repeat(np.cumsum(partners) - partners, partners)
-    entries = by_push[np.repeat((np.cumsum(counts) - counts)[wanted], partners) + within]
-    return np.repeat(move, partners), np.searchsorted(effect.indptr, entries, side="right") - 1
+    which, places = ranges((np.cumsum(counts) - counts)[wanted], partners)
+    return move[which], np.searchsorted(effect.indptr, by_push[places], side="right") - 1

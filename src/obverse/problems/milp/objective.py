@@ -9,6 +9,7 @@ from obverse.core.tolerances import (
     FINEST_PRECISION,
     LARGEST_COST,
     OBJECTIVE_TOLERANCE,
+    ROUNDED_WEIGHT,
     ROUNDOFF,
     USUAL_PRECISION,
     VERTEX_ERROR,
@@ -38,7 +39,7 @@ class ScaledObjective:
         is_fine = terms.fine & (cost != 0)
         fine = np.abs(cost[is_fine]) * terms.finest[is_fine]
         self._finest = float(fine.min(initial=np.inf))
-        self.unit = min(float(np.median(priced)), self._finest)
+        self.unit = min(_median(priced), self._finest)
         least = max(precision, FINEST_PRECISION) * self.unit
         wanted, self._hidden = OBJECTIVE_TOLERANCE / least, 0.0
         if priced.min() * wanted < _VISIBLE * DUAL_TOLERANCE:
@@ -61,7 +62,7 @@ class ScaledObjective:
     def hides_a_feature(self) -> bool:
         """Whether a solver would take a feature's weight for 0, although it is no mere rounding."""
         parts = np.abs(self._cost) * self._terms.typical
-        is_meant = parts > 10 * ROUNDOFF * parts.max(initial=0)
+        is_meant = parts > ROUNDED_WEIGHT * parts.max(initial=0)
         return bool((is_meant & (parts * self.scale < DUAL_TOLERANCE)).any())
 
     def gap(self, x: Vector, bound: float) -> float:
@@ -76,9 +77,9 @@ class ScaledObjective:
             return self.precision
         # Continuous variables change by about their own size, and not by 1.
         values = np.abs(x / terms.units)[~terms.model.integer]
-        step = max(1.0, np.median(values[values > 0])) if values.any() else 1.0
+        step = max(1.0, _median(values[values > 0])) if values.any() else 1.0
         steps = (self._sizes * np.where(terms.model.integer, 1, step))[self._sizes > 0]
-        typical = min(float(np.median(steps)), self._finest) if len(steps) else self.unit
+        typical = min(_median(steps), self._finest) if len(steps) else self.unit
         return max(self.precision, gap / typical)
 
     def contradicts(self, x: Vector, bound: float) -> bool:
@@ -95,6 +96,12 @@ class ScaledObjective:
         sizes = np.abs(terms.matrix.data * self._cost[terms.entry_features])
         entry = (sizes * np.maximum(terms.units, np.abs(x))[columns]).argmax()
         return int(terms.entry_features[entry]), int(columns[entry])
+
+
+def _median(values: Vector) -> float:
+    # Every solve needs one, and on a short array `np.median` takes ten times as long.
+    ordered = np.sort(values)
+    return float(ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
 
 
 @once_per_model

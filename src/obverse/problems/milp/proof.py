@@ -109,7 +109,7 @@ def challenge(case: MilpCase, query: Query, plan: SearchPlan, budget: Budget) ->
         settled=prover is not None,
         gap=gain if prover else gain + answers.gap,
         # A proof that is blind to a feature says nothing of ties.
-        precision=max(answers.precision, 1.0 * objective.hides_a_feature),
+        precision=max(answers.precision, 1.0 * objective.hides_a_feature) if prover else math.inf,
         work=answers.work + _OVERHEAD,
         out_of_time=answers.out_of_time,
         notes=Notes(answers.points, spent if prover else [], prices),

@@ -24,6 +24,8 @@ _FIRST_LIMITS: dict[Prover, float] = {"dense": 60.0, "lean": 3000.0, "sturdy": m
 _WORTH_A_TRIAL = 7.0
 # HiGHS is then done at its root, about as soon as a quick search.
 _QUICK_PROOF = 13.0
+# With presolve and cuts, its root alone can take this long, and cannot be cut short.
+_STURDY_ROOT = 200.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,9 +95,8 @@ class Strategy:
         estimate = self._records[best].estimate
         if estimate == math.inf:
             return tuple(SolverStep(prover, _FIRST_LIMITS[prover]) for prover in provers)
-        steps = (
-            [SolverStep(best, max(10 * estimate, _FIRST_LIMITS[best]))] if best != "sturdy" else []
-        )
+        limit = max(10 * estimate, _FIRST_LIMITS[best])
+        steps = [SolverStep(best, limit)] if best != "sturdy" else []
         if estimate > _WORTH_A_TRIAL and self._issued % 2:
             due = [
                 prover for prover in provers if prover != best and self._is_due(prover, estimate)
@@ -115,8 +116,8 @@ class Strategy:
 
     def _is_due(self, prover: Prover, best: float) -> bool:
         record = self._records[prover]
-        if prover == "sturdy" and self._records["lean"].estimate > 2 * best:
-            return False  # its root alone can cost many dense proofs, and cannot be cut short
+        if prover == "sturdy" and self._records["lean"].estimate > best * (1 + (best > _STURDY_ROOT)):
+            return False
         if not record.proofs:
             return record.longest < 0.1 * best
         proofs = sum(other.proofs for other in self._records.values())

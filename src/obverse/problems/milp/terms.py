@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from obverse.core.arrays import Indices, Matrix, Vector
+from obverse.core.arrays import Indices, Matrix, Vector, ranges
 from obverse.core.tolerances import (
     LARGEST_WHOLE,
     MEANT_DIFFERENCE,
@@ -102,27 +102,39 @@ class Terms:
 
 def _less_equations(model: Constraints, features: csr_array) -> csr_array:
     """Take out each part of a feature that is nearly a multiple of an equation, exactly."""
-    if not (is_equation := model.row_lower == model.row_upper).any():
+    A, (size, n) = model.A, features.shape
+    is_equation = (model.row_lower == model.row_upper)[model.entry_rows]
+    kept = np.flatnonzero(is_equation & (model.lower != model.upper)[A.indices])
+    if not len(kept) or not features.nnz:
         return features
-    equations = _without(model.A[is_equation], model.lower == model.upper)
-    inverse, lengths = equations.T.copy(), np.diff(equations.indptr)
-    inverse.data = 1 / inverse.data
+    columns, entries = A.indices[kept], A.data[kept]
+    starts = np.flatnonzero(np.diff(model.entry_rows[kept], prepend=-1))
+    lengths = np.diff(starts, append=len(kept))
+    # Only a feature that has an equation's first variable can be a multiple of it.
+    owners = np.repeat(np.arange(size), np.diff(features.indptr))
+    by_column = np.argsort(features.indices, kind="stable")
+    first, last = (
+        np.searchsorted(features.indices[by_column], columns[starts], side)
+        for side in ("left", "right")
+    )
+    equation, sharing = ranges(first, last - first)
+    pair, entry = ranges(starts[equation], lengths[equation])
+    keys, wanted = owners * n + features.indices, owners[by_column[sharing]][pair] * n
+    wanted += columns[entry]
+    places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+    is_there = keys[places] == wanted
+    ratios = is_there * features.data[places] / entries[entry]
     # The ratios of the coefficients are all alike if their mean square is their mean's square.
-    totals, squares = (features @ inverse).tocoo(), features.power(2) @ inverse.power(2)
-    if not totals.nnz:
-        return features
-    alike = totals.data**2 >= (1 - _DWARFING**-2) * lengths[totals.col] * squares[totals.coords]
+    totals, squares, found = (np.bincount(pair, x) for x in (ratios, ratios**2, is_there))
+    alike = (found == lengths[equation]) & (totals**2 >= (1 - _DWARFING**-2) * found * squares)
     if not alike.any():
         return features
-    reduced = features.tolil()
-    for feature in np.unique(totals.row[alike]).tolist():
-        row = features[[feature]].toarray()[0]
-        for k in totals.col[alike & (totals.row == feature)].tolist():
-            span = slice(*equations.indptr[k : k + 2])
-            columns, entries = equations.indices[span], equations.data[span]
-            row[columns] = _reduced(row[columns], entries)
-        reduced[[feature]] = row
-    return csr_array(reduced)
+    reduced, ends = features.copy(), np.cumsum(lengths[equation])
+    for k in np.flatnonzero(alike).tolist():
+        span = slice(ends[k] - lengths[equation[k]], ends[k])
+        reduced.data[places[span]] = _reduced(reduced.data[places[span]], entries[entry[span]])
+    reduced.eliminate_zeros()
+    return reduced
 
 
 def _reduced(coefficients: Vector, entries: Vector) -> Vector:

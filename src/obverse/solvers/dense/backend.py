@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-from obverse.core.tolerances import MODEL_ROUNDING, OBJECTIVE_TOLERANCE
+from obverse.core.tolerances import MODEL_ROUNDING, OBJECTIVE_TOLERANCE, SAFE_GAIN
 from obverse.solvers import highs
 from obverse.solvers.bounds import implied_bounds
 from obverse.solvers.dense.simplex import new_lp
@@ -29,8 +29,6 @@ from obverse.solvers.model import (
 HARMLESS = re.compile("(?!)")
 # The kernel counts its work in multiplications, and does about this many in a millisecond.
 _PER_UNIT = 5e6
-# Its bounds allow for their own rounding, so it can look for a smaller gain than other solvers.
-_ROUNDING = 1e-13
 
 
 def load() -> None:
@@ -90,7 +88,7 @@ def _improve(
     deadline = time.monotonic() + budget.seconds()
     lower, upper = np.r_[model.lower, rows.row_lower], np.r_[model.upper, rows.row_upper]
     limits = np.abs(np.r_[lower, upper, start])
-    value, gain = float(column_costs @ start), least_gain(column_costs, start, _ROUNDING)
+    value, gain = float(column_costs @ start), least_gain(column_costs, start, SAFE_GAIN)
     far = 1e3 * (1 + limits[limits < np.inf].max())
     lp = new_lp(
         rows.A, column_costs, lower, upper, far, _enclosure(model, column_costs, value + 20 * gain)
