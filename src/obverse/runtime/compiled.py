@@ -12,3 +12,5 @@ lean_kernel = njit(cache=True, **_LEAN)
 lean_part = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_LEAN)
 # The same, with its sums in the order written, for code that bounds their rounding.
 ordered_part = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_LEAN | {"fastmath": False})
+# The same, for finite numbers that only guide a search. A loop for a maximum is then vectorised.
+rough_part = njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_LEAN | {"fastmath": True})

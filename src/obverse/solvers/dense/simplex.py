@@ -10,14 +10,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from obverse.core.arrays import Indices, Matrix, Vector
-from obverse.runtime.compiled import lean_part, ordered_part
+from obverse.runtime.compiled import lean_part, ordered_part, rough_part
 
 OPTIMAL, CUT_OFF, STALLED = -1, -2, -3
 _FEASIBLE = 1e-9
-_LEAST_PIVOT = 1e-8
-_DUAL_SLACK = 1e-10
+LEAST_PIVOT = 1e-8
+DUAL_SLACK = 1e-10
 # Any multipliers give a bound, and those below this are only noise.
 _NOISE = 1e-12
+_NO_RATIO = 1e80
 _EPSILON = 2.0**-52
 
 
@@ -93,7 +94,7 @@ def _seat(lp: Lp) -> float:
         v, reduced = lp.nonbasic[j], lp.reduced[j]
         low, high = lp.lower[v], lp.upper[v]
         on_top = reduced < 0
-        if abs(reduced) <= 100 * _DUAL_SLACK:
+        if abs(reduced) <= 100 * DUAL_SLACK:
             on_top = lp.value[v] >= high or low == -np.inf
         target = min(high, lp.far) if on_top else max(low, -lp.far)
         lp.side[j] = 0.0 if low == high else -1.0 if on_top else 1.0
@@ -120,23 +121,22 @@ def _leaving(lp: Lp) -> int:
     return chosen
 
 
-@lean_part
-def least_ratio(lp: Lp, row: int, direction: float) -> float:
+@rough_part
+def _least_ratio(lp: Lp, row: int, direction: float) -> float:
     """Return the least cost of moving the row's basic variable one unit in `direction`."""
-    least = np.inf
-    for j in range(len(lp.nonbasic)):
-        rate = direction * lp.table[row, j] * lp.side[j]
-        price = abs(lp.reduced[j]) + _DUAL_SLACK
-        if rate > _LEAST_PIVOT and price < least * rate:
-            least = price / rate
+    least, entries = _NO_RATIO, lp.table[row]
+    for j in range(len(entries)):
+        rate = direction * entries[j] * lp.side[j]
+        ratio = (abs(lp.reduced[j]) + DUAL_SLACK) / (rate if rate > LEAST_PIVOT else 1e-100)
+        least = ratio if ratio < least else least
     return least
 
 
 @lean_part
 def _entering(lp: Lp, row: int, direction: float) -> int:
     """Of the columns that tie in the ratio test, return that with the largest pivot (Harris)."""
-    least = least_ratio(lp, row, direction)
-    largest, chosen = _LEAST_PIVOT, -1
+    least = _least_ratio(lp, row, direction)
+    largest, chosen = LEAST_PIVOT, -1
     for j in range(len(lp.nonbasic)):
         rate = direction * lp.table[row, j] * lp.side[j]
         if rate > largest and abs(lp.reduced[j]) <= least * rate * (1 + 1e-15):

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from obverse.core.arrays import Indices, Mask, Matrix, Vector
-from obverse.runtime.compiled import lean_kernel, lean_part
+from obverse.runtime.compiled import lean_kernel, lean_part, rough_part
 from obverse.solvers.dense.simplex import (
+    DUAL_SLACK,
+    LEAST_PIVOT,
     OPTIMAL,
     Lp,
-    least_ratio,
     optimise,
     proved_bound,
     refresh,
@@ -54,6 +55,7 @@ class Tree(NamedTuple):
     changes: np.ndarray  # bounds to put back
     rises: Matrix  # pseudocosts: the bound's total rise for each unit, down and up
     trials: Indices
+    reach: Vector  # how far a unit of cost moves each nonbasic variable
 
 
 def new_tree(integer: Mask, guide: Vector, cutoff: float, gain: float) -> Tree:
@@ -61,7 +63,7 @@ def new_tree(integer: Mask, guide: Vector, cutoff: float, gain: float) -> Tree:
     state = np.array([(cutoff, gain, -np.inf, 0, 0, 0, 0, 0)], STATE)
     stacks = np.empty(_MAX_DEPTH, _BRANCH), np.empty(20 * n + _MAX_DEPTH, _CHANGE)
     pseudocosts = np.zeros((n + 1, 2)), np.zeros((n + 1, 2), np.intp)
-    return Tree(integer, guide, np.empty(n), state, *stacks, *pseudocosts)
+    return Tree(integer, guide, np.empty(n), state, *stacks, *pseudocosts, np.empty(n))
 
 
 @lean_part
@@ -88,22 +90,35 @@ def _narrow_by_reduced_cost(lp: Lp, tree: Tree, room: float) -> None:
                 _narrow(lp, tree, j, high - steps, high)
 
 
+@rough_part
+def _extremes(row: Vector, reach: Vector) -> tuple[float, float]:
+    """Return how far a unit of cost can move a row's basic variable, down and up."""
+    fall = rise = 1e-100
+    for k in range(len(row)):
+        move = row[k] * reach[k] * (abs(row[k]) > LEAST_PIVOT)
+        fall = -move if -move > fall else fall
+        rise = move if move > rise else rise
+    return fall, rise
+
+
 @lean_part
 def _branching_variable(lp: Lp, tree: Tree, room: float) -> int:
     """Return the fractional variable that should raise the bound most on both sides, or -1."""
     n = len(tree.integer)
     best, chosen = -1.0, -1
+    for k in range(n):
+        tree.reach[k] = lp.side[k] / (abs(lp.reduced[k]) + DUAL_SLACK)
     for i in range(len(lp.basic)):
         j = lp.basic[i]
         if j >= n or not tree.integer[j]:
             continue
         fraction = lp.value[j] - np.floor(lp.value[j])
         if _WHOLE < fraction < 1 - _WHOLE and lp.lower[j] < lp.value[j] < lp.upper[j]:
-            score = 1.0
+            score, (fall, rise) = 1.0, _extremes(lp.table[i], tree.reach)
             for up in range(2):
                 source = j if tree.trials[j, up] else n
                 learned = tree.rises[source, up] / max(tree.trials[source, up], 1)
-                rate = least_ratio(lp, i, 2.0 * up - 1) + learned
+                rate = 1 / (rise if up else fall) + learned
                 score *= min(rate * abs(up - fraction), 2 * room) + 1e-6 * room
             lp.work[0] += 12 * n
             if score > best:
