@@ -21,7 +21,11 @@ def feasible_steps(model: Constraints, x: Vector) -> csr_array:
     lengths = np.diff(columns.indptr)[variable]
     which, entry = ranges(columns.indptr[variable], lengths)
     effect = csr_array(
-        (columns.data[entry] * direction[which], columns.indices[entry], np.r_[0, lengths.cumsum()]),
+        (
+            columns.data[entry] * direction[which],
+            columns.indices[entry],
+            np.r_[0, lengths.cumsum()],
+        ),
         shape=(len(variable), columns.shape[0]),
     )
     activity, slack = model.A @ x, ROUNDOFF * (model.magnitudes @ np.abs(x))

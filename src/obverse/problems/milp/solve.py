@@ -55,10 +55,10 @@ def solve_from_nothing(
             return Response("infeasible")
         return Response("unbounded", ray=ray[0])
     answers, is_infeasible = Answers(model, objective, start), False
-    for strict in (False, True):
-        result = solve_as_written(
-            rows, costs, budget, SolveOptions(answers.best, strict=strict, hopeful=not strict)
-        )
+    # Last comes the lean search that may have made a fit's proof: presolve has errors of its own.
+    for strict, lean in ((False, False), (True, False), (False, True)):
+        options = SolveOptions(answers.best, lean=lean, strict=strict, hopeful=not (strict or lean))
+        result = solve_as_written(rows, costs, budget, options)
         answers.add(result)
         is_infeasible = result.status in ("infeasible", "unbounded")
         if not answers.out_of_time and (answers.is_final or is_infeasible or strict):

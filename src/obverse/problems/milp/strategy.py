@@ -116,7 +116,9 @@ class Strategy:
 
     def _is_due(self, prover: Prover, best: float) -> bool:
         record = self._records[prover]
-        if prover == "sturdy" and self._records["lean"].estimate > best * (1 + (best > _STURDY_ROOT)):
+        if prover == "sturdy" and self._records["lean"].estimate > best * (
+            1 + (best > _STURDY_ROOT)
+        ):
             return False
         if not record.proofs:
             return record.longest < 0.1 * best
