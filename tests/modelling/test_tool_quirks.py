@@ -88,7 +88,7 @@ def test_pyomo_disjunctions_are_refused_until_they_are_transformed():
 
 def test_mip():
     mip = pytest.importorskip("mip")
-    from obverse.modelling.mip import _rows, _rows_in_cbc
+    from obverse.modelling.tools.mip import _rows, _rows_in_cbc
 
     model = mip.Model(solver_name="CBC")
     x, y = model.add_var("x", var_type=mip.INTEGER), model.add_var("x", lb=-mip.INF)

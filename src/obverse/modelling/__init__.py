@@ -1,1 +1,1 @@
-"""Other libraries' models, read as problems. One module for each tool, imported when used."""
+"""Other libraries' models, read as problems."""

@@ -28,7 +28,7 @@ def reader_for(thing: Any) -> Any:
         for package, (module, extra) in _TOOLS.items():
             if f"{kind.__module__}.".startswith(f"{package}."):
                 require(package, extra)
-                return import_module(f"obverse.modelling.{module}").read
+                return import_module(f"obverse.modelling.tools.{module}").read
     return None
 
 

@@ -14,9 +14,9 @@ from obverse.core.errors import InputError
 from obverse.core.plan import Sense
 from obverse.core.problem import Problem
 from obverse.modelling.adapter import foreign, nonlinear, not_an_expression
-from obverse.modelling.gurobi_problem import GurobiProblem, other_constraints
 from obverse.modelling.linear import LinearAdapter, Matrices, ModelMilp, Terms, row_limits
 from obverse.modelling.registry import check_model
+from obverse.modelling.tools.gurobi_problem import GurobiProblem, other_constraints
 
 
 class GurobiAdapter(LinearAdapter):

@@ -14,9 +14,9 @@ from obverse.core.errors import InputError
 from obverse.core.plan import Sense
 from obverse.core.problem import Problem
 from obverse.modelling.adapter import foreign, not_an_expression
-from obverse.modelling.cpsat_problem import CpSatProblem
 from obverse.modelling.linear import LinearAdapter, Matrices, ModelMilp, Terms, sparse_rows
 from obverse.modelling.registry import check_model
+from obverse.modelling.tools.cpsat_problem import CpSatProblem
 
 # The limits on how many of a constraint's literals are true.
 _COUNTS = {"bool_or": (1, np.inf), "at_most_one": (-np.inf, 1), "exactly_one": (1, 1)}

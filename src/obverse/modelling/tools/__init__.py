@@ -1,0 +1,1 @@
+"""One module for each modelling tool, imported when used."""
