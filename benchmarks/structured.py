@@ -31,10 +31,10 @@ def featured_knapsack(rng: np.random.Generator, d: int) -> tuple[ov.Knapsack, pe
 def _packer(problem: ov.Knapsack, features: np.ndarray) -> peers.Solver:
     """The peers call the same compiled solver, since no quicker one is at hand."""
     starts, room = np.array([0, len(features)]), np.array([problem.extent])
-    pack = problem.kernels().solve
+    pack, stop = problem.kernels().solve, np.zeros(1, bool)
 
     def solve(cost: np.ndarray) -> np.ndarray:
-        pack(starts, features @ cost, problem.layout, room, packed := np.zeros(len(features)))
+        pack(starts, features @ cost, problem.layout, room, packed := np.zeros(len(features)), stop)
         return packed @ features
 
     return solve

@@ -27,7 +27,7 @@ def test_a_released_fit_opens_whole_with_its_cases(kind, tmp_path):
     fit = ov.load(path, STUDIES[kind]())
     assert fit.verdict == VERDICTS.get(kind, "stopped" if kind == "stopped" else "exact")
     fit.save(tmp_path / "again.json")
-    assert holds(read(tmp_path / "again.json"), read(path))
+    assert holds(read(tmp_path / "again.json"), read(path) | {"version": 2})
     if kind != "stopped":
         assert list(ov.verify(fit).cases.statuses) == read(path)["cases"]["statuses"] or (
             kind == "tied" and ov.verify(fit).passed

@@ -93,7 +93,7 @@ def test_a_loaded_fit_takes_its_observations_later(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "version 2, from a newer Obverse"),
+        ('"version": 1', '"version": 3', "version 3, from a newer Obverse"),
         ('"obverse-fit"', '"other"', "not a saved fit"),
         ('"exact"', '"perfect"', r"damaged.*verdict"),
         ('"toll":1.0', '"toll":NaN', "damaged"),

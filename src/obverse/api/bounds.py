@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from os import PathLike
 
+from obverse.core.budget import Budget
 from obverse.core.observation import Observation
 from obverse.formats.files import FilePath
 from obverse.reporting.bounds import Bounds
@@ -27,6 +28,8 @@ def bound(
     time_limit
         Seconds in all. When they run out, the result holds what was proved by then.
     """
-    if isinstance(observations, str | PathLike):
-        observations = read_study(observations)
-    return Bounds(**vars(survey(TheoryStudy(observations, time_limit), allowed)))
+    with Budget.starting_now(time_limit).covering():
+        if isinstance(observations, str | PathLike):
+            observations = read_study(observations)
+        study = TheoryStudy(observations, time_limit)
+    return Bounds(**vars(survey(study, allowed)))

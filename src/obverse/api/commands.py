@@ -1,11 +1,13 @@
 """The public functions: one for each command, and `load`."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
+from obverse.api.rereading import check_proposals
 from obverse.api.result import Fit
 from obverse.api.today import with_today
 from obverse.core.allowed import Allowed
@@ -15,7 +17,7 @@ from obverse.core.comparison import require_an_edit
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.problem import Problem
-from obverse.core.record import Progress
+from obverse.core.record import FitRecord, Progress
 from obverse.core.settings import Earlier, Settings
 from obverse.core.solver import Solver
 from obverse.evaluation.predict import with_default_effort
@@ -23,15 +25,18 @@ from obverse.evaluation.score import hold_out
 from obverse.evaluation.verify import commonest, disputed, solve_afresh
 from obverse.formats.files import FilePath, as_path
 from obverse.formats.saved.fit_file import read_fit, write_fit
+from obverse.formats.saved.reading import Asked, Reading
 from obverse.methods.catalogue import configured
-from obverse.methods.fitter import Fitter
-from obverse.methods.partial.alternation import completed, fit_completed
+from obverse.methods.cutting_planes import CuttingPlanes
+from obverse.methods.fitter import EstimatingFitter, Fitter
+from obverse.methods.partial.alternation import completed, fit_and_complete
 from obverse.reporting.prediction import Prediction
 from obverse.reporting.score import Holdout
 from obverse.reporting.verification import Verification
 from obverse.solvers.backends import check
 from obverse.studies.models import read_study
 from obverse.studies.new_files import reading_of
+from obverse.studies.options import options_of
 
 
 def fit(
@@ -104,19 +109,23 @@ def fit(
         method, max_iterations=max_iterations, nearest=nearest or None, within=within
     )
     weights = Allowed.of(allowed, fixed)
-    if isinstance(observations, str | PathLike):
-        observations = read_study(observations)
-    cases = as_observations(observations)
-    require_an_edit(cases)
     budget = Budget.starting_now(time_limit, solve_limit, check(Solver.of(solver, solver_options)))
-    reading = reading_of(cases)
+    with budget.covering():
+        if isinstance(observations, str | PathLike):
+            observations = read_study(observations)
+        cases = as_observations(observations)
+    require_an_edit(cases)
     before = None if start is None else as_fit(start)
     earlier = None if before is None else Earlier(before.record, before.observations)
-    save = None if checkpoint is None else partial(write_fit, as_path(checkpoint), reading=reading)
     if latest and holdout is None:
         raise InputError("latest needs a share of the cases: give holdout= (--holdout).")
-    settings = Settings(weights, budget, workers, seed, progress, earlier, save, client)
+    settings = Settings(weights, budget, workers, seed, progress, earlier, None, client)
     settings, prior = with_today(settings, today, cases, chosen)
+    in_use = today if today is None or (type(today) is str and today == "model") else settings.today
+    asked = _asked(weights, in_use, chosen)
+    reading = replace(reading_of(cases), options=options_of(cases), asked=asked)
+    if checkpoint is not None:
+        settings = replace(settings, checkpoint=_checkpoints(as_path(checkpoint), reading))
     held_out = None
     if holdout is not None:
         part = hold_out(chosen, cases, settings, reading.overrides_sense, holdout, latest)
@@ -124,10 +133,37 @@ def fit(
             Holdout.of(part, latest),
             replace(settings, start=earlier or part.start),
         )
-    record = replace(fit_completed(chosen, cases, settings), prior=prior)
-    if save is not None:
-        save(record)
-    return Fit(record, reading, completed(cases, record), held_out, budget.solver)
+    record, cases = fit_and_complete(chosen, cases, settings)
+    record = replace(record, prior=prior, seconds=budget.elapsed)
+    if settings.checkpoint is not None:
+        settings.checkpoint(record)
+    return Fit(record, reading, cases, held_out, budget.solver)
+
+
+def _asked(allowed: Allowed, today: Any, method: Fitter) -> Asked:
+    asked = Asked(allowed.nonnegative, allowed.rules, dict(allowed.fixed) or None, today)
+    if not isinstance(method, EstimatingFitter):
+        return asked  # the paper's methods take no start
+    nearest = isinstance(method, CuttingPlanes) and method.nearest
+    name = "auto" if isinstance(method, CuttingPlanes) else method.name
+    within = method.within and float(method.within)
+    return replace(asked, method=name, nearest=bool(nearest), within=within)
+
+
+def _checkpoints(path: Path, reading: Reading) -> Callable[[FitRecord], None]:
+    """Return a function that saves a fit so far. If it cannot, it says so once and tries on."""
+    has_failed = False
+
+    def save(record: FitRecord) -> None:
+        nonlocal has_failed
+        try:
+            write_fit(path, record, reading)
+        except InputError as error:
+            if not has_failed:
+                warnings.warn(f"The fit goes on with no checkpoint. {error}", stacklevel=1)
+            has_failed = True
+
+    return save
 
 
 def load(path: FilePath, observations: Iterable[Observation] | FilePath | None = None) -> Fit:
@@ -186,9 +222,11 @@ def verify(
     solver, solver_options
         As for `fit`. A second solver makes the check independent of the first.
     """
-    fit = as_fit(fit)
-    study = completed(fit.cases_from(observations, features), fit.record)
     budget = Budget.starting_now(time_limit, solve_limit, check(Solver.of(solver, solver_options)))
+    fit = as_fit(fit)
+    with budget.covering():
+        study = completed(fit.cases_from(observations, features), fit.record)
+    check_proposals(fit.record, fit.reading, study)
     settings = Settings(
         budget=with_default_effort(budget, fit.record), workers=workers, progress=progress
     )

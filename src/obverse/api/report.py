@@ -53,7 +53,8 @@ def report(
     """
     path, budget, fit = as_path(out), Budget.starting_now(time_limit), as_fit(fit)
     if observations is not None:
-        cases = own_cases(fit.record, fit.cases_from(observations))
+        with budget.covering():
+            cases = own_cases(fit.record, fit.cases_from(observations))
         # A sampler that was prepared without the cases has not been tested on them.
         fit = Fit(fit.record, fit.reading, cases, fit.holdout, fit._solver)
     content = Content.of(fit.record, fit.holdout)
@@ -103,7 +104,8 @@ def _add_samples(content: Content, fit: Fit, seconds: float) -> None:
 
 
 def _add_shares(content: Content, fit: Fit, seconds: float) -> None:
-    content.importance = fit.importance()
+    with Budget.starting_now(seconds).covering():
+        content.importance = fit.importance()
 
 
 def _add_integers(content: Content, fit: Fit, seconds: float) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from obverse.api.facts import Facts
+from obverse.api.rereading import folder_keywords, read_again, saved_keywords
 from obverse.core.arrays import Matrix, Vector, as_weights
 from obverse.core.batch import as_observations
 from obverse.core.budget import Budget
@@ -23,9 +24,9 @@ from obverse.core.solver import Solver
 from obverse.evaluation.predict import predict, with_default_effort
 from obverse.evaluation.score import score
 from obverse.evaluation.weights import Weights
-from obverse.formats.features.rules import Reading
 from obverse.formats.files import FilePath, as_path
 from obverse.formats.saved.fit_file import write_fit
+from obverse.formats.saved.reading import Reading
 from obverse.methods.partial.alternation import completed, own_cases
 from obverse.reporting import frames, summary
 from obverse.reporting.answers import (
@@ -39,13 +40,12 @@ from obverse.reporting.answers import (
     TradeOff,
 )
 from obverse.reporting.prediction import Prediction
+from obverse.reporting.printable import as_text
 from obverse.reporting.score import Holdout, Score
 from obverse.solvers.backends import check
-from obverse.studies.models import FeatureSource, read_study
 from obverse.studies.new_files import (
     problem_to_solve,
     problems_to_solve,
-    sense_and_rules,
     starting_plan,
 )
 
@@ -111,7 +111,8 @@ class Fit(Facts):
         if weights is not None:
             scored = replace(scored, theta=as_weights(weights, self.feature_names, "weights"))
         settings = Settings(budget=self._budget(time_limit, solve_limit), workers=workers)
-        cases = completed(self.cases_from(observations), self.record)
+        with settings.budget.covering():
+            cases = completed(self.cases_from(observations), self.record)
         return Score(**vars(score(scored, cases, settings)))
 
     def predict(
@@ -134,27 +135,30 @@ class Fit(Facts):
         plan may `start` from a decision or a solution file. If the fit closed no model, it takes
         30 seconds unless it is given a limit.
         """
-        prepared = problem_to_solve(problem, self.reading, features)
         chosen = (
             check(Solver.of(solver, solver_options)) if solver or solver_options else self._solver
         )
         budget = with_default_effort(
             Budget.starting_now(time_limit, solve_limit, chosen), self.record
         )
+        prepared = problem_to_solve(problem, self.reading, features)
+        with budget.covering():
+            first = starting_plan(prepared, start)
         began = time.monotonic()
         prediction = Prediction.of(
-            predict(self._weights, prepared, budget, starting_plan(prepared, start)),
-            prepared,
-            self.weights,
+            predict(self._weights, prepared, budget, first), prepared, self.weights
         )
         if not confidence:
             return prediction
         if self.record.is_composite and not prediction.proved:
             return replace(prediction, doubt="It would need solves that finish.")
+        from obverse.insight.questions import prepare_samples
+
         allowance = max(_CONFIDENCE_SECONDS, _CONFIDENCE_SOLVES * (time.monotonic() - began))
-        budget = replace(budget, deadline=min(budget.deadline, time.monotonic() + allowance))
+        testing = 0 if self.observations is None else _CONFIDENCE_SOLVES * self.record.seconds
         try:
-            sure = self._confidence(prepared, prediction, budget)
+            budget = prepare_samples(self._analysis, budget, allowance + testing)
+            sure = self._confidence(prepared, prediction, budget.within(allowance))
         except InputError as error:
             return replace(prediction, doubt=str(error))
         return replace(prediction, confidence=sure)
@@ -173,9 +177,8 @@ class Fit(Facts):
         self, problem: Problem | Observation | FilePath, *, time_limit: float | None = None
     ) -> Confidence:
         """Return the share of plausible weights that make the predicted decision, from 0 to 1."""
-        prepared = problem_to_solve(problem, self.reading, None)
-        prediction = self.predict(prepared, time_limit=time_limit)
-        return self._confidence(prepared, prediction, self._budget(time_limit))
+        budget, prepared = self._budget(time_limit), problem_to_solve(problem, self.reading, None)
+        return self._confidence(prepared, self.predict(prepared, time_limit=time_limit), budget)
 
     def next_question(self, candidates: Iterable[Problem | FilePath]) -> Question:
         """Return the candidate on whose decision the plausible weights disagree most."""
@@ -241,9 +244,8 @@ class Fit(Facts):
         from obverse.insight.importance import shapley_shares
 
         cases = self.observations
-        shares = shapley_shares(
-            self.record, None if cases is None else Study(cases, self.feature_names)
-        )
+        study = None if cases is None else Study(cases, self.feature_names)
+        shares = shapley_shares(self.record, study, self._budget())
         return Importance(zip(self.feature_names, shares.tolist(), strict=True))
 
     def explain(self, case: str | int, alternative: Any = None) -> Explanation:
@@ -264,21 +266,23 @@ class Fit(Facts):
     def cases_from(
         self, study: Iterable[Observation] | FilePath | None, features: FilePath | None = None
     ) -> Sequence[Observation]:
-        """Return these observations, or a folder's read like this fit's, or else the fit's own."""
+        """Return these observations, or a study's read like this fit's, or else the fit's own."""
         if isinstance(study, str | PathLike):
-            return read_study(
-                study, *self.reading_for(study, None, features), noise=self.reading.noise
-            )
+            return read_again(self.record, self.reading, as_path(study), features=features)
         if features is not None:
             raise InputError("features= applies to a folder. Observations have their own features.")
         return self._analysis.cases() if study is None else as_observations(study)
 
-    def reading_for(
-        self, folder: FilePath, sense: str | None = None, features: FilePath | None = None
-    ) -> tuple[str | None, FeatureSource]:
-        """Return the `sense` and `features` with which to read a folder like this fit's own."""
-        own_sense, rules = sense_and_rules(as_path(folder), self.sense, self.reading, features)
-        return sense or own_sense, rules
+    def options_for(self, study: FilePath, saved: bool = True, **given: Any) -> dict[str, Any]:
+        """Return the keywords with which to read a folder or table like this fit's own.
+
+        Those `given` replace the fit's. Without `saved`, only a folder's rules and sense are kept.
+        """
+        path = as_path(study)
+        keywords = (saved_keywords(self.reading, path) if saved else {}) | given
+        if path.is_file():
+            return keywords
+        return folder_keywords(self.record, self.reading, path, keywords)
 
     def save(self, path: FilePath) -> None:
         """Write the fit as JSON, with its rivals and feature rules, for `load` to open."""
@@ -306,6 +310,7 @@ class Fit(Facts):
 
         return page.fragment(Content.of(self.record, self.holdout))
 
+    @as_text
     def __repr__(self) -> str:
         return summary.describe_fit(self.record) + (f"\n\n{self.holdout}" if self.holdout else "")
 

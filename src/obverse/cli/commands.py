@@ -1,5 +1,6 @@
 """The commands and their arguments. Nothing heavy is imported until one runs."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,9 @@ import click
 import obverse as ov
 from obverse.cli import options, table_source
 from obverse.cli.destination import check_destination, protect_decision
-from obverse.cli.output import progress_bar, show
-from obverse.cli.sources import read_cases, study_options
+from obverse.cli.output import progress_bar, say, show
+from obverse.cli.sources import input_files, read_cases, study_options
+from obverse.reporting.printable import printable
 
 _VERIFY_FAILED = 1
 _INTERRUPTED = 130
@@ -25,12 +27,14 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with warnings.catch_warnings(action="always", category=UserWarning):
+                warnings.showwarning = lambda message, *_, **__: say(str(message))
+                return super().invoke(ctx)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(_INTERRUPTED)
         except (ov.InputError, OSError) as error:
-            raise _BadInput(str(error)) from None
+            raise _BadInput(printable(str(error))) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -71,7 +75,7 @@ def predict(
 
     MODEL may also be a table of new choices or, with --links, of origins and destinations.
     """
-    saved = ov.load(fit_file, study)
+    saved = ov.load(fit_file)
     layout = {name: limits.pop(name) for name in table_source.FOR_NEW_CASES}
     suffix = Path(model.name.lower().removesuffix(".gz")).suffix
     is_table = suffix in _TABLES or any(layout.values())
@@ -80,8 +84,11 @@ def predict(
             f"{model}: --features, solvers and time limits do not apply to a table."
         )
     if out is not None:
-        check_destination(out, [fit_file, model, features, layout["links"]])
-        protect_decision(out, model, saved.cases.names)
+        inputs = [fit_file, model, features, layout["links"], limits["start"]]
+        check_destination(out, [*inputs, *(input_files({"study": study}, saved) if study else ())])
+        protect_decision(out, saved.cases.names)
+    if study is not None:
+        saved = saved.with_observations(study)
     with progress_bar("Solving"):
         prediction = (
             table_source.predict(saved, model, **layout)
@@ -98,6 +105,7 @@ def predict(
 @options.time_limit
 @options.solve_limit
 @options.solver
+@options.no_saved_options
 @study_options
 def verify(fit_file: Path, as_json: bool, **settings: Any) -> None:
     """Check a saved fit by solving every case from nothing."""

@@ -1,11 +1,14 @@
 """Checks on `--out`, made before any long work."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import obverse as ov
+
+_MODEL = re.compile(r"(?i)\.(lp|mps)(\.gz)?$")
 
 
 def check_destination(out: Path, inputs: Iterable[Path | None]) -> None:
@@ -25,16 +28,20 @@ def check_destination(out: Path, inputs: Iterable[Path | None]) -> None:
         raise ov.InputError(f"{out}: --out cannot be written there ({error.strerror}).") from None
 
 
-def protect_decision(out: Path, model: Path, case_names: Sequence[str]) -> None:
-    """Refuse to write a prediction over the decision observed in one of the fit's own cases."""
-    is_decision = (
-        out.is_file() and out.suffix.lower() in (".sol", ".json") and out.stem in case_names
-    )
-    if is_decision and out.parent.resolve() == model.parent.resolve():
-        raise ov.InputError(
-            f"{out}: --out would overwrite the decision observed in case '{out.stem}'. "
-            "Choose another name."
-        )
+def protect_decision(out: Path, case_names: Sequence[str]) -> None:
+    """Refuse to write a prediction over a file of one of the fit's own cases, beside its model."""
+    target = Path(os.path.realpath(out))
+    case = _stem(target).removesuffix(".proposed")
+    if not target.is_file() or not (case in case_names or case.lower() == "decisions"):
+        return
+    models = {_stem(file) for file in target.parent.iterdir() if _MODEL.search(file.name)}
+    if case in models or (case not in case_names and not models.isdisjoint(case_names)):
+        what = f"the decision observed in case '{case}'" if case in models else "observed decisions"
+        raise ov.InputError(f"{out}: --out would overwrite {what}. Choose another name.")
+
+
+def _stem(file: Path) -> str:
+    return Path(re.sub(r"(?i)\.gz$", "", file.name)).stem
 
 
 def checkpoint_of(out: Path | None) -> Path | None:

@@ -1,5 +1,7 @@
 """The `fit` command."""
 
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +10,8 @@ import click
 import obverse as ov
 from obverse.cli import options
 from obverse.cli.destination import check_destination, checkpoint_of, fit_to_resume
-from obverse.cli.output import progress_bar, show
-from obverse.cli.sources import input_files, read_cases, study_options
+from obverse.cli.output import progress_bar, say, show
+from obverse.cli.sources import input_files, is_given, read_cases, say_saved, study_options
 
 
 def _named_weights(_: object, __: object, settings: tuple[str, ...]) -> dict[str, float] | None:
@@ -32,6 +34,7 @@ def _today(_: object, __: object, settings: tuple[str, ...]) -> dict[str, float]
     return _named_weights(_, __, settings)
 
 
+_FLAGS = {"fixed": "fix", "rules": "rule"}
 _WEIGHTS: dict[str, Any] = {"multiple": True, "callback": _named_weights, "metavar": "NAME=VALUE"}
 
 
@@ -64,7 +67,6 @@ _WEIGHTS: dict[str, Any] = {"multiple": True, "callback": _named_weights, "metav
 @click.option("--importance", is_flag=True, help="Say which features explain the decisions.")
 @click.option(
     "--method",
-    default="auto",
     metavar="M",
     help="logit, suboptimality, max-margin, or one of the paper's, such as psgd [auto].",
 )
@@ -84,13 +86,12 @@ _WEIGHTS: dict[str, Any] = {"multiple": True, "callback": _named_weights, "metav
     help="Start from a saved fit, or from what a killed run left [that of --out].",
 )
 @click.option("--scheduler", "client", metavar="ADDRESS", help="Solve on this Dask cluster.")
+@options.no_saved_options
 @study_options
 def fit(
     out: Path | None,
     resume: str | None,
     as_json: bool,
-    nonnegative: bool,
-    rules: tuple[str, ...],
     conflict: bool,
     importance: bool,
     **settings: Any,
@@ -100,22 +101,46 @@ def fit(
     STUDY is a table of choices or trips, or a folder in which each case is a model, NAME.lp or
     NAME.mps, beside the decision taken, NAME.sol. Ctrl-C gives the best weights so far.
     """
+    start, draft = fit_to_resume(resume, out), checkpoint_of(out)
+    saved = None if start is None else ov.load(start)
     if out is not None:
         today = settings["today"]
         # A saved fit may be renewed in place, but a table of weights must not be lost.
         tables = [Path(today)] if isinstance(today, str) and not today.endswith(".json") else []
-        check_destination(out, [*input_files(settings), *tables])
-    allowed = ["nonnegative" if nonnegative else "any", *rules]
-    start, draft = fit_to_resume(resume, out), checkpoint_of(out)
-    cases = read_cases(settings)
+        check_destination(out, [*input_files(settings, saved), *tables])
+    if saved is not None and not settings["no_saved_options"]:
+        settings |= _as_asked_before(saved, settings)
+    allowed = ["nonnegative" if settings.pop("nonnegative") else "any", *settings.pop("rules")]
+    settings["method"] = settings["method"] or "auto"
+    cases = read_cases(settings, saved)
     with progress_bar("Fitting") as progress:
         result = ov.fit(
-            cases, allowed, progress=progress, start=start, checkpoint=draft, **settings
+            cases, allowed, progress=progress, start=saved, checkpoint=draft, **settings
         )
+    more = {}
+    try:
         if conflict:
-            result.find_conflict(settings["time_limit"], settings["solve_limit"])
-    show(
-        result, as_json, save_to=out, more={"importance": result.importance()} if importance else {}
-    )
-    if draft is not None:
-        draft.unlink()
+            with progress_bar("Seeking a conflict"):
+                result.find_conflict()
+        if importance:
+            more["importance"] = result.importance()
+    except ov.InputError as error:
+        say(str(error))
+    finally:
+        # Whatever becomes of those, the fit is not lost.
+        result.record = replace(result.record, seconds=ov.Budget.starting_now().elapsed)
+        show(result, as_json, save_to=out, more=more)
+        if draft is not None:
+            with suppress(OSError):  # another fit with the same --out may have removed it
+                draft.unlink()
+
+
+def _as_asked_before(saved: ov.Fit, settings: dict[str, Any]) -> dict[str, Any]:
+    """Return what a saved fit asked of the weights, where the options do not ask otherwise."""
+    asked = {name: value for name, value in vars(saved.reading.asked).items() if is_given(value)}
+    if asked["method"] == "auto":
+        del asked["method"]
+    replaced = ("nearest", "within") if settings["method"] else ()
+    kept = {k: v for k, v in asked.items() if not is_given(settings[k]) and k not in replaced}
+    say_saved({_FLAGS.get(name, name): value for name, value in kept.items()})
+    return kept

@@ -1,6 +1,5 @@
 """Reading a study from a folder of models and decisions."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ import click
 
 import obverse as ov
 from obverse.cli.options import SHARE
+from obverse.cli.output import say
 
 # Options by the name under which `read` takes them. The first ones say what the files mean.
 MEANING: dict[str, Any] = {
@@ -35,7 +35,5 @@ OPTIONS: dict[str, Any] = MEANING | {
 }
 
 
-def read(study: Path, sense: str | None, features: str | None, **options: Any) -> Any:
-    options["noise"] = options["noise"] or 0.0
-    notify = partial(click.echo, err=True)
-    return ov.read_study(study, sense=sense, features=features, notify=notify, **options)
+def read(study: Path, **options: Any) -> Any:
+    return ov.read_study(study, notify=say, **options)

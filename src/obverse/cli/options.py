@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+import obverse as ov
+
 Decorator = Callable[[Any], Any]
 
 PATH = click.Path(path_type=Path)
@@ -19,9 +21,22 @@ rule_file = click.option("--features", type=PATH, metavar="CSV", help="Feature r
 workers = click.option(
     "--workers", type=click.IntRange(min=1), metavar="K", help="Solves at once [every core]."
 )
-time_limit = click.option("--time-limit", type=SECONDS, metavar="S", help="Seconds in all.")
-solve_limit = click.option(
-    "--solve-limit", type=SECONDS, metavar="S", help="Seconds for each solve."
+
+
+def _start_clock(context: click.Context, option: click.Parameter, seconds: Any) -> Any:
+    """Hold the whole command to a limit, from before its files are read."""
+    try:
+        context.with_resource(ov.Budget.starting_now(**{str(option.name): seconds}).covering())
+    except ov.InputError as error:
+        raise click.BadParameter(str(error)) from None
+    return seconds
+
+
+LIMIT: dict[str, Any] = {"type": SECONDS, "metavar": "S", "callback": _start_clock}
+time_limit = click.option("--time-limit", help="Seconds for the whole command.", **LIMIT)
+solve_limit = click.option("--solve-limit", help="Seconds for each solve.", **LIMIT)
+no_saved_options = click.option(
+    "--no-saved-options", is_flag=True, help="Do not take the options that the fit was made with."
 )
 seed = click.option(
     "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Random seed [0]."

@@ -11,6 +11,7 @@ from typing import Any, TextIO
 import click
 
 import obverse as ov
+from obverse.reporting.printable import printable
 
 
 def show(
@@ -28,7 +29,11 @@ def show(
             text = "\n\n".join(map(str, (result, *parts.values())))
         _print(text, sys.stdout)
     if save_to is not None:
-        _print(f"Saved to {save_to}", sys.stderr)
+        say(f"Saved to {save_to}")
+
+
+def say(note: str) -> None:
+    _print(note, sys.stderr)
 
 
 def _print(text: str, stream: TextIO | None) -> None:
@@ -36,7 +41,7 @@ def _print(text: str, stream: TextIO | None) -> None:
     if stream is None:
         return
     try:
-        click.echo(text.encode(stream.encoding, "backslashreplace"), stream)
+        click.echo(printable(text).encode(stream.encoding, "backslashreplace"), stream)
     except OSError as error:
         # Python flushes again at exit, which would fail in the same way.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
@@ -64,7 +69,9 @@ def progress_bar(title: str) -> Iterator[Callable[[ov.Progress], None] | None]:
             if state.weights and not shown:
                 shown, weights = True, list(state.weights.items())[:20]
                 text = ", ".join(f"{name} {weight:.3g}" for name, weight in weights)
-                bar.console.print(f"Weights so far (Ctrl-C returns them): {text}", markup=False)
+                bar.console.print(
+                    f"Weights so far (Ctrl-C returns them): {printable(text)}", markup=False
+                )
             counts = f"{state.proved:,}/{state.cases:,} proved, solves: {state.solves:,}"
             rivals = f", rivals: {state.rivals:,}" if state.rivals else ""
             bar.update(task, total=state.cases, completed=state.proved, description=counts + rivals)

@@ -17,6 +17,7 @@ from obverse.cli.sources import read_cases, study_options
 @click.option("--integers", is_flag=True, help="Small whole numbers that are proved to fit.")
 @options.as_json
 @options.time_limit
+@options.no_saved_options
 @study_options
 def ranges(
     fit_file: Path,

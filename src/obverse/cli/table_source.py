@@ -10,8 +10,10 @@ import obverse as ov
 from obverse.cli.options import PATH
 
 
-def _listed(text: str | None) -> list[str] | None:
-    return None if text is None else [name.strip() for name in text.split(",") if name.strip()]
+def _listed(text: str | list[str] | None) -> list[str] | None:
+    if not isinstance(text, str):
+        return text
+    return [name.strip() for name in text.split(",") if name.strip()]
 
 
 def _names(_: object, __: object, text: str | None) -> list[str] | None:

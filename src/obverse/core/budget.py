@@ -2,12 +2,17 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from threading import Event
 
 from obverse.core.errors import InputError
 from obverse.core.solver import Solver
+
+_LEAST_FAIR_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class Budget:
     solver: Solver = field(default_factory=Solver)
     # Whether the user gave a limit, even an infinite one, so that no default applies.
     is_chosen: bool = False
+    began: float = field(default_factory=time.monotonic)
 
     @classmethod
     def starting_now(
@@ -31,11 +37,29 @@ class Budget:
         solve_limit: float | None = None,
         solver: Solver | None = None,
     ) -> Budget:
-        """Start the clock on a user's limits, in seconds. None means no limit."""
-        total = _seconds(time_limit, "The time limit")
-        each = _seconds(solve_limit, "The limit for each solve")
-        is_chosen = time_limit is not None or solve_limit is not None
-        return cls(time.monotonic() + total, each, Event(), solver or Solver(), is_chosen)
+        """Start the clock on a user's limits, in seconds. None means no limit.
+
+        Inside another budget's `covering`, its limits hold too, and its clock goes on.
+        """
+        outer = _COVERING.get() or cls()
+        deadline = time.monotonic() + _seconds(time_limit, "The time limit")
+        return cls(
+            min(deadline, outer.deadline),
+            min(_seconds(solve_limit, "The limit for each solve"), outer.solve_limit),
+            solver=solver or Solver(),
+            is_chosen=outer.is_chosen or time_limit is not None or solve_limit is not None,
+            began=outer.began,
+        )
+
+    @contextmanager
+    def covering(self) -> Iterator[None]:
+        """Hold all that starts in this block to these limits, such as the solves in reading."""
+        with _COVERING.set(self):
+            yield
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self.began
 
     @property
     def expired(self) -> bool:
@@ -49,12 +73,27 @@ class Budget:
         """Give back the time that has passed since `began`, on the monotonic clock."""
         return replace(self, deadline=self.deadline + time.monotonic() - began)
 
+    def share(self, part: float) -> Budget:
+        """Return a budget that ends after this part of the time that is left."""
+        return self.within(part * (self.deadline - time.monotonic()))
+
+    def within(self, seconds: float) -> Budget:
+        return replace(self, deadline=min(self.deadline, time.monotonic() + seconds))
+
+    def divided(self, solves: float) -> Budget:
+        """Limit each of so many solves, so that no hard one takes the time of all the others."""
+        fair = max(_LEAST_FAIR_SECONDS, (self.deadline - time.monotonic()) / solves)
+        return replace(self, solve_limit=min(self.solve_limit, fair))
+
     def seconds(self) -> float:
         """Return how long a solve that starts now may take."""
         return max(0.0, min(self.solve_limit, self.deadline - time.monotonic()))
 
     def is_over(self) -> bool:
         return self.cancel.is_set() or self.seconds() == 0
+
+
+_COVERING: ContextVar[Budget | None] = ContextVar("covering", default=None)
 
 
 def _seconds(limit: float | None, what: str) -> float:

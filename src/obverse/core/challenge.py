@@ -1,8 +1,9 @@
 """The search for rivals: decisions that beat the observed ones under trial weights."""
 
 import math
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,8 @@ from obverse.core.errors import InputError
 from obverse.core.plan import OWN, Plan, sign_of
 from obverse.core.rivals import Rivals
 from obverse.core.tolerances import NEGATIVE_COST, ROUNDOFF, USUAL_PRECISION, denoised
+
+_QUICK_SECONDS = 0.02
 
 # This many cases are enough to guess the sizes of the features.
 _SAMPLE = 2000
@@ -159,8 +162,11 @@ class BatchChallenger(Challenger, ABC):
     _next_screened = 0
 
     @abstractmethod
-    def optima(self, cases: Indices, cost: Vector) -> Changes:
-        """Solve each case, and return those whose cheapest decision is not the observed one."""
+    def optima(self, cases: Indices, cost: Vector, budget: Budget) -> Changes | None:
+        """Solve each case, and return those whose cheapest decision is not the observed one.
+
+        Where a single solve can be long, it heeds the budget, and returns None if that runs out.
+        """
 
     def nearby(self, cases: Indices, cost: Vector) -> Changes | None:
         """Return, like `optima`, the best small change to each observed decision."""
@@ -187,10 +193,27 @@ class BatchChallenger(Challenger, ABC):
                 return Outcome(cases, rivals, True, 0.0, solves=0)
             if not query.best:
                 return Outcome(cases, rivals, False, np.where(beaten, np.inf, 0.0), solves=0)
-        places, change, _ = found = self.optima(cases, query.cost)
-        gaps = np.zeros(len(cases))
-        gaps[places] = np.maximum(0, -(change @ query.cost))
-        return Outcome(cases, _rivals(cases, found), True, gaps, solves=len(cases))
+        gaps, found, done = np.full(len(cases), np.inf), [Rivals.none(self.n_features)], 0
+        for part in _between_clock_readings(cases, budget):
+            if (changes := self.optima(part, query.cost, budget.for_one_solve())) is None:
+                break
+            gaps[done : done + len(part)] = 0.0
+            gaps[done + changes[0]] = np.maximum(0, -(changes[1] @ query.cost))
+            found.append(_rivals(part, changes))
+            done += len(part)
+        rivals, is_late = found[1] if len(found) == 2 else Rivals.join(found), done < len(cases)
+        return Outcome(cases, rivals, not is_late, gaps, solves=done, out_of_time=is_late)
+
+
+def _between_clock_readings(cases: Indices, budget: Budget) -> Iterator[Indices]:
+    """Divide a batch into parts that grow while they are quick, until time runs out."""
+    done, size = 0, len(cases) if budget.seconds() == math.inf else 1
+    while done < len(cases) and not budget.expired:
+        began = time.monotonic()
+        yield cases[done : done + size]
+        done += size
+        if time.monotonic() - began < min(_QUICK_SECONDS, budget.solve_limit / 20):
+            size *= 4
 
 
 def broken_limit(limits: Matrix, cost: Vector) -> Vector | None:

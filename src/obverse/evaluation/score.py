@@ -1,6 +1,5 @@
 """How well weights predict decisions: above all, those that they were not fitted to."""
 
-import time
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -66,18 +65,24 @@ def hold_out(
     kinds = dict.fromkeys(case.problem.feature_names for case in (*seen, *unseen))
     names = tuple(dict.fromkeys(chain(*kinds)))
     theta = None if settings.today is None else as_weights(settings.today, names, "today")
-    # An earlier fit may have seen the held-out cases. Half the time is left for the fit of all.
-    budget = replace(settings.budget, deadline=(time.monotonic() + settings.budget.deadline) / 2)
+    # An earlier fit may have seen the held-out cases. It, the scores and the fit of all
+    # share the time.
+    budget = settings.budget.share(1 / 3)
     blind = replace(settings, start=None, checkpoint=None, feature_names=names, budget=budget)
     record = fit_completed(method, seen, blind)
     if record.stopped_by == "interrupted":
         raise KeyboardInterrupt
-    unseen, weights = list(completed(unseen, record)), Weights.of(record, overrides_sense)
-    settings = replace(settings, budget=with_default_effort(settings.budget, record))
+    budget = with_default_effort(settings.budget.share(1 / 2), record)
+    unseen, weights = list(completed(unseen, record, budget)), Weights.of(record, overrides_sense)
+    # Both weights get the same time, or the comparison would not be fair.
+    learned = score(
+        weights, unseen, replace(settings, budget=budget.share(1 / (1 + (theta is not None))))
+    )
+    settings = replace(settings, budget=budget)
     costly = record.history is None and seen[0].problem.interruptible
     return HeldOut(
         tuple(case_names(unseen)),
-        score(weights, unseen, settings),
+        learned,
         None if theta is None else score(replace(weights, theta=theta), unseen, settings),
         Earlier(replace(record, clearance=None), seen) if costly else None,
     )
@@ -116,7 +121,8 @@ def score(weights: Weights, observations: Sequence[Observation], settings: Setti
     count = worker_count(settings.workers, interruptible)
     errors, changed, shown = np.zeros(len(names)), 0.0, 0.0
     matched, solved, unsolved = 0.0, 0.0, 0
-    with Workers(count, interruptible, settings.budget) as workers:
+    budget = settings.budget.divided(len(cases) / count) if interruptible else settings.budget
+    with Workers(count, interruptible, budget) as workers:
         for case, found in zip(cases, workers.run(tasks), strict=True):
             if found is None:
                 unsolved += 1

@@ -3,10 +3,13 @@
 Some features explain a decision if, with their own weights alone, it beats all its known rivals.
 """
 
+import time
+
 import numpy as np
 
 from obverse import discrete
 from obverse.core.arrays import Matrix, Vector
+from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.plan import sign_of
 from obverse.core.record import FitRecord
@@ -17,9 +20,11 @@ _MOST_EXACT = 12
 _MOST_RIVALS = 20_000
 # The work of the sampled form: orders times features times rivals.
 _SAMPLED_WORK = 3e8
+# Most studies need less than this, so they get it even if the fit took all the time.
+_LEAST_SECONDS = 0.5
 
 
-def shapley_shares(record: FitRecord, study: Study | None) -> Vector:
+def shapley_shares(record: FitRecord, study: Study | None, budget: Budget) -> Vector:
     """Listed alternatives are rivals too, given the `study`. Cases with no rival are left out."""
     if len(record.theta) > MAX_FEATURES:
         raise InputError(
@@ -33,7 +38,11 @@ def shapley_shares(record: FitRecord, study: Study | None) -> Vector:
     terms = (sign_of(record.sense) * record.theta * change).T.copy()
     doubt = 1e-12 * np.abs(terms).sum(axis=0)
 
+    deadline = max(budget.deadline, time.monotonic() + _LEAST_SECONDS)
+
     def explained(features: frozenset[int]) -> float:
+        if time.monotonic() > deadline:
+            raise InputError("The features' shares were not found, as the time limit ran out.")
         losing = terms[list(features)].sum(axis=0) > doubt
         return float(weights @ np.logical_and.reduceat(losing, starts) / weights.sum())
 

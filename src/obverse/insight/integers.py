@@ -77,6 +77,7 @@ def _proposal(record: FitRecord, separator: Separator, searching: bool) -> tuple
     best, binding = rounded, _most_binding(limits, record.theta)
     # One solve's word is not taken for it: the search goes on until a smaller box has nothing less.
     for attempt in count() if searching else ():
+        separator.check_clock()
         top = min(_LARGEST_SEARCHED, np.inf if best is None else np.abs(best).max())
         box = np.maximum(lower, -top), np.minimum(upper, top)
         margins = _MARGIN + (best is not None) * top * errors.sum(axis=1)

@@ -14,6 +14,7 @@ from obverse.core.problem import Problem, columns_of
 from obverse.core.settings import Settings
 from obverse.evaluation.predict import predict
 from obverse.evaluation.weights import Weights
+from obverse.insight import walks
 from obverse.insight.analysis import Analysis
 from obverse.insight.contenders import Contenders, contenders, evenest_pair
 from obverse.runtime.workers import Workers
@@ -28,11 +29,19 @@ def plausible_decisions(
     if problem.interruptible:
         first = problem.admit(first.decision)
     sizes = analysis.record.scales[columns_of(problem, analysis.record.feature_names)]
-    began = time.monotonic()
     samples = _samples(analysis, problem, count, budget)
-    # Sampling is done once for the fit, so it does not count against this problem's time.
-    with Workers(1, problem.interruptible, budget.extended_since(began)) as workers:
+    with Workers(1, problem.interruptible, budget) as workers:
         return next(workers.run([partial(contenders, problem, first, samples, sizes)]))
+
+
+def prepare_samples(analysis: Analysis, budget: Budget, seconds: float) -> Budget:
+    """Draw the samples that all questions share. Return the budget, with compiling given back."""
+    began, record = time.monotonic(), analysis.record
+    if not record.is_composite:
+        walks.load(record.verdict == "inconsistent")
+    budget = budget.extended_since(began)
+    analysis.kept_samples(_SAMPLES, Settings(budget=budget.within(seconds)))
+    return budget
 
 
 def next_question(
@@ -68,6 +77,6 @@ def _afresh(analysis: Analysis, weights: Weights, problem: Problem, budget: Budg
 def _samples(analysis: Analysis, problem: Problem, count: int, budget: Budget) -> Matrix:
     """Return plausible weights in the problem's own order and sense."""
     record = analysis.record
-    samples = analysis.kept_samples(_SAMPLES, Settings(budget=Budget(solver=budget.solver)))
+    samples = analysis.kept_samples(_SAMPLES, Settings(budget=budget))
     chosen = samples[:: _SAMPLES // count, columns_of(problem, record.feature_names)]
     return chosen * sign_of(record.sense) * sign_of(problem.sense)

@@ -9,16 +9,27 @@ from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.runtime.compiled import kernel, lean_part
 
-_CHUNK_WORK = 100_000_000
+_CHUNK_WORK = 30_000_000
 
 
 def in_time(count: int, work: int, budget: Budget) -> Iterator[int]:
     """Divide samples of so much `work` each into runs, between which a limit or Ctrl-C gets in."""
     size = max(1, _CHUNK_WORK // max(1, work))
     for done in range(0, count, size):
-        if done and budget.expired:
+        if budget.expired:
             raise InputError("There is no answer, as the time limit ran out.")
         yield min(size, count - done)
+
+
+def load(is_posterior: bool) -> None:
+    """Load one of the chains. The first time on a machine, this compiles it."""
+    rows, none, rng = np.empty((0, 0)), np.empty(0), np.random.default_rng(0)
+    if is_posterior:
+        metropolis(
+            rows, none, np.empty(0, np.intp), none, rows, none, rows, none, np.ones(1), 0, 0, rng
+        )
+    else:
+        hit_and_run(rows, rows, none, 0, 0, rng)
 
 
 @kernel

@@ -54,7 +54,7 @@ def weights_of_proposals(
     budget, now = settings.budget, time.monotonic()
     budget = replace(
         budget,
-        deadline=now + _TIME_LIMIT if math.isinf(budget.deadline) else (now + budget.deadline) / 2,
+        deadline=now + _TIME_LIMIT if math.isinf(budget.deadline) else budget.share(0.5).deadline,
         solve_limit=_SOLVE_LIMIT if math.isinf(budget.solve_limit) else budget.solve_limit,
     )
     names = tuple(dict.fromkeys(name for case in cases for name in case.problem.feature_names))

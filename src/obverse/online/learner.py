@@ -21,9 +21,9 @@ from obverse.core.rivals import Rivals
 from obverse.core.scalars import require_count
 from obverse.core.tolerances import ROUNDOFF
 from obverse.evaluation.predict import decided, respond
-from obverse.formats.features.rules import Reading
 from obverse.formats.files import FilePath, as_path
 from obverse.formats.saved.learner_file import read_learner, write_learner
+from obverse.formats.saved.reading import Reading
 from obverse.methods.catalogue import configured
 from obverse.methods.cutting_planes import CuttingPlanes
 from obverse.methods.fitter import Fitter
@@ -31,6 +31,7 @@ from obverse.methods.paper.method import Method
 from obverse.methods.streaming.window import Setup
 from obverse.online.engines import Pooled, Stepped
 from obverse.reporting.prediction import Prediction
+from obverse.reporting.printable import as_text
 from obverse.studies.new_files import problem_to_solve
 
 MAX_FEATURES = 1_000
@@ -239,6 +240,7 @@ class Learner:
         learner.regret = math.inf if saved.regret is None else saved.regret
         return learner
 
+    @as_text
     def __repr__(self) -> str:
         record = f"{self.rounds:,} rounds, {self.mistakes:,} mistakes, regret {self.regret:.4g}"
         return f"Learner({self._size} features, {record})"

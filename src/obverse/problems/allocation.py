@@ -20,6 +20,10 @@ from obverse.problems.exchanges import Exchanging
 from obverse.problems.stack import typical_sizes
 
 
+class _OutOfTime(Exception):
+    pass
+
+
 class _Amounts(Exchanging):
     """A decision is a point of the domain of `w`. Any utility is the first feature."""
 
@@ -59,20 +63,27 @@ class _Amounts(Exchanging):
         cost = sign_of(self.sense) * theta
         if (broken := broken_limit(self.limits(), cost)) is not None:
             return Response("outside", ray=broken, cause="the loss of utility")
-        return Response("optimal", self.cheapest(cost, self.w.start), 0.0)
+        plan = self.cheapest(cost, self.w.start, budget.for_one_solve())
+        return Response("unproved") if plan is None else Response("optimal", plan, 0.0)
 
-    def cheapest(self, cost: Vector, start: Point) -> Plan:
+    def cheapest(self, cost: Vector, start: Point, budget: Budget) -> Plan | None:
+        """Return None if time runs out."""
         w, prices = self.valuation(), (self.rows @ cost).tolist()
         weight = max(0.0, -float(cost[0])) * self.has_utility
 
         def worth(x: Point) -> Any:
+            if budget.expired:
+                raise _OutOfTime
             if (value := w(x)) == -math.inf:
                 return value
             return weight * value - sum(
                 map(mul, prices, map(sub, x, start, strict=True), strict=True)
             )
 
-        best = maximize_m_concave(worth, start, "scaling", natural=self.natural, check=False)
+        try:
+            best = maximize_m_concave(worth, start, "scaling", natural=self.natural, check=False)
+        except _OutOfTime:
+            return None
         w.require_exchange(start, best.x)
         return self._plan(best.x)
 
@@ -234,13 +245,15 @@ class _ExchangeChallenger(BatchChallenger):
     def nearby(self, cases: Indices, cost: Vector) -> Changes:
         return self._gather([self._exchanges[case].best(cost) for case in cases])
 
-    def optima(self, cases: Indices, cost: Vector) -> Changes:
-        def solve(case: int) -> tuple[Vector, Vector] | None:
+    def optima(self, cases: Indices, cost: Vector, budget: Budget) -> Changes | None:
+        found = []
+        for case in cases:
             problem, observed = self.problems[case], self.observed[case]
-            change, error = problem.difference(problem.cheapest(cost, _point(observed)), observed)
-            return (change, error) if change.any() else None
-
-        return self._gather([solve(case) for case in cases])
+            if (plan := problem.cheapest(cost, _point(observed), budget)) is None:
+                return None
+            change, error = problem.difference(plan, observed)
+            found.append((change, error) if change.any() else None)
+        return self._gather(found)
 
     def _gather(self, found: Sequence[tuple[Vector, Vector] | None]) -> Changes:
         places = np.flatnonzero([pair is not None for pair in found])

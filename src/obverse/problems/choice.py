@@ -144,7 +144,7 @@ class _ChoiceChallenger(BatchChallenger):
         batches = np.split(np.arange(len(self.problems)), starts[1:])
         return is_whole(self._tables[0]) and all(is_whole(self._tables.take(b)[0]) for b in batches)
 
-    def optima(self, cases: Indices, cost: Vector) -> Changes:
+    def optima(self, cases: Indices, cost: Vector, budget: Budget) -> Changes:
         rows, starts = self._tables.take(cases)
         values, counts, starts = rows @ cost, np.diff(starts), starts[:-1]
         least = np.flatnonzero(values == np.repeat(np.minimum.reduceat(values, starts), counts))

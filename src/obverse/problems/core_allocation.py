@@ -190,11 +190,11 @@ class _TransferChallenger(BatchChallenger):
         places = np.flatnonzero(best != starts[:-1])
         return places, moves[best[places]], ROUNDOFF * np.abs(moves[best[places]])
 
-    def optima(self, cases: Indices, cost: Vector) -> Changes:
+    def optima(self, cases: Indices, cost: Vector, budget: Budget) -> Changes:
         found = []
         for case in cases:
             problem = self.problems[case]
-            best = problem.solve(sign_of(problem.sense) * cost, Budget()).plan
+            best = problem.solve(sign_of(problem.sense) * cost, budget).plan
             found.append(problem.difference(best, self.observed[case]))
         change, error = np.array(found).swapaxes(0, 1)
         places = np.flatnonzero(change.any(axis=1))

@@ -4,8 +4,10 @@ A decision uses each element some amount, and each unit of that adds the element
 """
 
 import hashlib
+import time
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from functools import partial
 from importlib import import_module
 from typing import Any, ClassVar
 
@@ -19,6 +21,7 @@ from obverse.core.plan import Plan, Response, as_sense, sign_of
 from obverse.core.problem import Problem
 from obverse.core.tolerances import ROUNDOFF, denoised
 from obverse.problems.stack import Stack, starts_of, typical_sizes
+from obverse.runtime.watchdog import interrupting
 
 
 class Elementwise(Problem):
@@ -33,7 +36,7 @@ class Elementwise(Problem):
     element: ClassVar[str]
     # Whether no element may have a negative cost.
     costs_are_limited: ClassVar[bool] = False
-    # Whether one solve may take seconds. The clock is read only between batches, which shrink.
+    # Whether one solve may take seconds. Ctrl-C is taken only between batches, which shrink.
     is_slow = False
 
     def __init__(
@@ -72,10 +75,10 @@ class Elementwise(Problem):
             return Response("outside", ray=broken, cause=f"{self.element} {number}")
         costs = cost if self.table is None else self.table @ cost
         usage = np.zeros(len(costs))
-        self.solve_all(
-            np.array([0, len(costs)]), costs, self.layout, np.array([self.extent]), usage
-        )
-        return Response("optimal", self.plan(self.decision_of(usage)), 0.0)
+        case = np.array([0, len(costs)]), costs, self.layout, np.array([self.extent]), usage
+        is_proved = self.solve_all(budget, *case)
+        plan = self.plan(self.decision_of(usage))
+        return Response("optimal", plan, 0.0) if is_proved else Response("unproved", plan)
 
     def limits(self) -> Matrix:
         if not self.costs_are_limited:
@@ -99,12 +102,30 @@ class Elementwise(Problem):
         return import_module(f"obverse.solvers.special.{cls.solver}")
 
     @classmethod
-    def solve_all(cls, *arguments: Any) -> None:
-        if not cls.kernels().solve(*arguments):
+    def solve_all(cls, budget: Budget, *arguments: Any) -> bool:
+        """Run the kernel, and return whether it ended in time."""
+        solve, stop = cls.kernels().solve, np.zeros(1, bool)
+        if budget.seconds() == np.inf:
+            is_done = solve(*arguments, stop)
+        else:
+            # Loading or compiling the kernel is no part of a solve.
+            began = time.monotonic()
+            cls.load_kernels()
+            budget = budget.extended_since(began).for_one_solve()
+            with interrupting(budget.is_over, partial(stop.fill, True)):
+                is_done = solve(*arguments, stop)
+        if not is_done:
             raise InputError(
-                f"This {cls.__name__} takes more work than its solver allows. State it as a Milp, "
-                "which can be given a time limit."
+                f"This {cls.__name__} takes more work than its solver allows. State it as a Milp."
             )
+        return not stop[0]
+
+    @classmethod
+    def load_kernels(cls) -> None:
+        none = np.empty(0)
+        cases = starts_of(np.empty(0, np.intp)), none, np.empty((0, 2)), none, none
+        cls.kernels().solve(*cases, np.zeros(1, bool))
+        cls.kernels().improve(*cases)
 
     @classmethod
     def challenger(cls, problems: Sequence[Any], observed: Sequence[Plan]) -> Challenger:
@@ -132,9 +153,7 @@ class _ElementChallenger(BatchChallenger):
         self._limits = np.concatenate([problem.limits() for problem in limited])
 
     def load(self) -> None:
-        none = np.empty(0)
-        for kernel in (self._kind.kernels().solve, self._kind.kernels().improve):
-            kernel(starts_of(np.empty(0, np.intp)), none, np.empty((0, 2)), none, none)
+        self._kind.load_kernels()
 
     def sizes(self) -> Vector:
         if self._tables is None:
@@ -145,23 +164,25 @@ class _ElementChallenger(BatchChallenger):
     def limits(self) -> Matrix:
         return self._limits
 
-    def optima(self, cases: Indices, cost: Vector) -> Changes:
-        return self._changes(cases, cost, self._kind.solve_all)
+    def optima(self, cases: Indices, cost: Vector, budget: Budget) -> Changes | None:
+        changes, is_proved = self._changes(cases, cost, partial(self._kind.solve_all, budget))
+        return changes if is_proved else None
 
     def nearby(self, cases: Indices, cost: Vector) -> Changes:
-        return self._changes(cases, cost, self._kind.kernels().improve)
+        return self._changes(cases, cost, self._kind.kernels().improve)[0]
 
-    def _changes(self, cases: Indices, cost: Vector, kernel: Any) -> Changes:
+    def _changes(self, cases: Indices, cost: Vector, kernel: Any) -> tuple[Changes, Any]:
+        """Return the changes that the kernel makes, and what it returns."""
         from obverse.solvers.special.sums import weighted_differences
 
         layout, starts = self._layouts.take(cases)
         old = self._usage.take(cases)[0].ravel()
         rows = None if self._tables is None else self._tables.take(cases)[0]
         costs, new = np.tile(cost, len(cases)) if rows is None else rows @ cost, old.copy()
-        kernel(starts, costs, layout, self._extents[cases], new)
+        answer = kernel(starts, costs, layout, self._extents[cases], new)
         places = np.flatnonzero(np.logical_or.reduceat(new != old, starts[:-1]))
         if rows is None:
             new, old = new.reshape(len(cases), -1)[places], old.reshape(len(cases), -1)[places]
-            return places, new - old, ROUNDOFF * np.maximum(np.abs(new), np.abs(old))
+            return (places, new - old, ROUNDOFF * np.maximum(np.abs(new), np.abs(old))), answer
         change, size = weighted_differences(starts, places, new, old, rows)
-        return places, change, ROUNDOFF * size
+        return (places, change, ROUNDOFF * size), answer

@@ -15,6 +15,7 @@ from obverse.core.problem import Problem
 from obverse.core.record import FitRecord
 from obverse.core.words import listed
 from obverse.reporting import summary
+from obverse.reporting.printable import as_text
 
 # These load SciPy, which a fit that is only printed does not need.
 if TYPE_CHECKING:
@@ -83,6 +84,7 @@ class Ranges(dict[str, tuple[float, float]]):
             "inseparable": list(map(list, self.inseparable)),
         }
 
+    @as_text
     def __repr__(self) -> str:
         shown = list(self)[: summary.MOST_ROWS]
         width, scale = max(map(len, shown)), ""
@@ -99,6 +101,7 @@ class Ranges(dict[str, tuple[float, float]]):
 class Importance(dict[str, float]):
     """Each feature's share of the decisions explained. They add up to that of all the features."""
 
+    @as_text
     def __repr__(self) -> str:
         percent = {name: round(100 * share, 1) for name, share in self.items()}
         return "\n".join(["Decisions explained by each feature, in %:", *summary.table(percent, 4)])
@@ -122,6 +125,7 @@ class TradeOff(tuple[float, float]):
     def to_dict(self) -> dict[str, Any]:
         return {"kind": self.kind, "range": list(map(summary.finite, self))}
 
+    @as_text
     def __repr__(self) -> str:
         one, other = self.names
         if self == (-math.inf, math.inf):
@@ -156,6 +160,7 @@ class IntegerWeights(dict[str, int]):
         gaps = {name: summary.finite(getattr(self, name)) for name in names}
         return {"weights": dict(self), **gaps}
 
+    @as_text
     def __repr__(self) -> str:
         title = "Whole numbers that reproduce every decision:"
         return "\n".join([title, *summary.table(self, 16), *self.notes()])
@@ -281,6 +286,7 @@ class Explanation:
         total, size = math.fsum(self.favour.values()), sum(map(abs, self.favour.values()))
         return total if abs(total) > _TIE * size else 0.0
 
+    @as_text
     def __repr__(self) -> str:
         if not self.change:
             return f"{self.case}: the two decisions have the same features."

@@ -7,6 +7,7 @@ from typing import Any
 
 from obverse.core.words import counted, listed
 from obverse.formats.families import family_of
+from obverse.reporting.printable import as_text
 from obverse.reporting.summary import MOST_ROWS, paragraphs
 from obverse.studies.recorded import completion_hint
 from obverse.studies.violations import CaseViolation
@@ -98,6 +99,7 @@ class Check:
             "unlisted": list(self.unlisted),
         }
 
+    @as_text
     def __repr__(self) -> str:
         cases = counted(len(self.cases), "case")
         if self.passed:

@@ -6,6 +6,7 @@ from typing import Any
 
 from obverse.core.words import counted, listed
 from obverse.formats.features.rules import FeatureRule
+from obverse.reporting.printable import as_text
 from obverse.reporting.summary import MOST_ROWS, paragraphs
 
 
@@ -35,6 +36,7 @@ class StartingFeatures:
             "notes": list(self.notes),
         }
 
+    @as_text
     def __repr__(self) -> str:
         features = self.features
         shown = list(features)[:MOST_ROWS]

@@ -14,6 +14,7 @@ from obverse.formats.files import FilePath
 from obverse.formats.solutions.solution import write_solution
 from obverse.reporting import summary
 from obverse.reporting.answers import Confidence
+from obverse.reporting.printable import as_text
 
 _DIGITS = 10
 
@@ -90,6 +91,7 @@ class Prediction:
             "values": self.values,
         }
 
+    @as_text
     def __repr__(self) -> str:
         proof = "proved optimal" if self.proved else f"not proved: {summary.gap_text(self.gap)}"
         head = [f"Objective: {self.objective:.{_DIGITS}g} ({proof})"]

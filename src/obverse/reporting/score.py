@@ -8,6 +8,7 @@ import numpy as np
 from obverse.core.words import counted
 from obverse.evaluation.score import Accuracy, HeldOut
 from obverse.reporting import summary
+from obverse.reporting.printable import as_text
 
 
 @dataclass(frozen=True, repr=False)
@@ -17,6 +18,7 @@ class Score(Accuracy):
     The last two leave out the `unsolved` cases, which count as not matched.
     """
 
+    @as_text
     def __repr__(self) -> str:
         return "\n".join([f"On {counted(self.cases, 'case')}:", *_table({"": self})])
 
@@ -38,6 +40,7 @@ class Holdout:
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"names": list(self.names)}
 
+    @as_text
     def __repr__(self) -> str:
         cases = counted(len(self.names), "case")
         which = f"the latest {cases}" if self.latest else f"{cases} drawn at random"

@@ -8,6 +8,7 @@ from obverse.core.record import Cases, Verdict
 from obverse.core.solver import TITLES
 from obverse.core.words import counted, listed
 from obverse.reporting import summary
+from obverse.reporting.printable import as_text
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +47,7 @@ class Verification:
             "cases": summary.case_dicts(self.cases, list(self.weights)),
         }
 
+    @as_text
     def __repr__(self) -> str:
         reproduced = list(self.cases.statuses).count("reproduced")
         tally = f"{reproduced:,} of {counted(len(self.cases), 'decision')}"

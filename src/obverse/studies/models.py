@@ -23,6 +23,7 @@ from obverse.formats.models.reader import read_model
 from obverse.formats.solutions.solution import Unknowns
 from obverse.problems import milp
 from obverse.studies.folder import find_study
+from obverse.studies.options import keeping_options
 from obverse.studies.recorded import RecordedCase, doubtful_zeros, observe_all
 from obverse.studies.records import read_records
 
@@ -115,6 +116,7 @@ class Milp(milp.BaseMilp):
         return problem
 
 
+@keeping_options("folder")
 @collector_paused()
 def read_study(
     folder: FilePath,

@@ -11,8 +11,9 @@ from obverse.core.observation import Observation
 from obverse.core.plan import Plan, Sense
 from obverse.core.problem import Problem
 from obverse.core.words import listed
-from obverse.formats.features.rules import FeatureRule, Reading, read_rules
+from obverse.formats.features.rules import FeatureRule, read_rules
 from obverse.formats.files import FilePath
+from obverse.formats.saved.reading import Reading
 from obverse.formats.solutions.solution import Unknowns, read_solution
 from obverse.problems.milp import BaseMilp
 from obverse.problems.milp.admission import breach

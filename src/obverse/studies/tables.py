@@ -18,11 +18,13 @@ from obverse.formats.tables.trips import (
 from obverse.formats.tables.wide import Alternatives
 from obverse.problems.choice import Choice
 from obverse.studies.networks import Network
+from obverse.studies.options import keeping_options
 
 # The name of a column, or of several.
 Names = str | Iterable[str] | None
 
 
+@keeping_options("choices")
 def read_choices(
     table: TableSource,
     *,
@@ -85,6 +87,7 @@ def read_choices(
     )
 
 
+@keeping_options("trips")
 def read_trips(
     table: TableSource,
     links: Network | TableSource,

@@ -46,18 +46,3 @@ def read_rules(path: FilePath) -> tuple[FeatureRule, ...]:
 def is_split(variable: str) -> bool:
     """Tell whether this is the first half of a name such as `x[0,1]`."""
     return "[" in variable and "]" not in variable and "*" not in variable
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How a fit's model files were read, so that new ones can be read in the same way.
-
-    `rules` are the feature rules that name no case, and `case_features` the features that also
-    had rules for single cases. `overrides_sense` says that the files state the other sense.
-    `noise` is the share within which the decisions were measured, if it is the same for all.
-    """
-
-    rules: tuple[FeatureRule, ...] = ()
-    case_features: tuple[str, ...] = ()
-    overrides_sense: bool = False
-    noise: float = 0.0

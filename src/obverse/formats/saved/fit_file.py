@@ -27,11 +27,12 @@ from obverse.core.record import (
 )
 from obverse.core.rivals import Rivals
 from obverse.engine.verdict import after_edit, is_borne_out
-from obverse.formats.features.rules import FeatureRule, Reading
+from obverse.formats.features.rules import FeatureRule
 from obverse.formats.files import read_text, write_atomically
+from obverse.formats.saved.reading import Asked, Options, Reading
 
 FORMAT = "obverse-fit"
-VERSION = 1
+VERSION = 2
 
 _Index = Annotated[int, Meta(ge=0, lt=2**31)]
 _Count = Annotated[int, Meta(ge=0)]
@@ -141,6 +142,8 @@ class _Document(Header):
     prior: Prior | None = None
     digest: str | None = None
     noise: Annotated[float, Meta(ge=0, lt=1)] = 0.0
+    options: Options | None = None
+    asked: Asked | None = None
 
 
 def write_fit(path: Path, record: FitRecord, reading: Reading) -> None:
@@ -162,9 +165,10 @@ def read_fit(path: Path) -> tuple[FitRecord, Reading]:
     rules = tuple(
         FeatureRule(rule.feature, rule.variable, rule.coefficient) for rule in document.rules
     )
-    return record, Reading(
-        rules, tuple(document.case_features), document.overrides_sense, document.noise
-    )
+    allowed = record.allowed
+    asked = document.asked or Asked(allowed.nonnegative, allowed.rules, dict(allowed.fixed) or None)
+    how = document.overrides_sense, document.noise, document.options, asked
+    return record, Reading(rules, tuple(document.case_features), *how)
 
 
 def check_header(path: Path, text: str, form: str, version: int, noun: str, savers: str) -> None:
@@ -205,6 +209,8 @@ def _document_of(record: FitRecord, reading: Reading) -> _Document:
         case_features=list(reading.case_features),
         overrides_sense=reading.overrides_sense,
         noise=reading.noise,
+        options=reading.options,
+        asked=reading.asked,
         cases=_pack_cases(record.cases),
         rivals=_pack_rivals(record.rivals),
         history=None if record.history is None else _pack_history(record.history),

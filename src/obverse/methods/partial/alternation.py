@@ -18,6 +18,7 @@ import numpy as np
 from obverse.core.allowed import Allowed
 from obverse.core.arrays import Vector, as_weights
 from obverse.core.batch import Batch, as_observations, case_names
+from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.plan import Plan, sign_of
@@ -32,6 +33,8 @@ Cases = Sequence[Observation]
 
 _ROUNDS = 8
 _RANDOM_STARTS = 8
+# A pass of completions takes at most this share of the time that is left.
+_PASS_SHARE = 0.3
 _MISS = {"reproduced": 0.0, "unproved": 0.5, "tied": 1.0, "beaten": 1.0}
 
 
@@ -41,17 +44,23 @@ def has_unknowns(cases: Cases) -> bool:
     )
 
 
-def completed(cases: Cases, record: FitRecord) -> Cases:
+def completed(cases: Cases, record: FitRecord, budget: Budget | None = None) -> Cases:
     """Return the cases with their unknowns filled in at their best under a fit's weights."""
     if not has_unknowns(cases):
         return cases
-    return _under(_first_guess(cases, record.allowed), _weights(record))
+    budget = budget or Budget.starting_now()
+    return _under(_first_guess(cases, record.allowed, budget), _weights(record), budget, cases)
 
 
 def fit_completed(method: Fitter, cases: Cases, settings: Settings) -> FitRecord:
     """Fit by any method, to decisions that may be partial."""
+    return fit_and_complete(method, cases, settings)[0]
+
+
+def fit_and_complete(method: Fitter, cases: Cases, settings: Settings) -> tuple[FitRecord, Cases]:
+    """Return the cases as completed under the fit's weights too."""
     if not has_unknowns(cases):
-        return method.fit(cases, settings)
+        return method.fit(cases, settings), cases
     return _Alternation(method, cases, settings).fit()
 
 
@@ -59,17 +68,17 @@ class _Alternation:
     def __init__(self, method: Fitter, cases: Cases, settings: Settings) -> None:
         self._began = time.monotonic()
         self._method, self._settings, self._cases = method, settings, cases
-        self._first = _first_guess(cases, settings.allowed)
+        self._first = _first_guess(cases, settings.allowed, settings.budget)
         own_names = (name for case in cases for name in case.problem.feature_names)
         self._names = tuple(dict.fromkeys((*settings.feature_names, *own_names)))
-        self._signs = _cheapest_signs(self._first)
+        self._signs = _cheapest_signs(self._first, settings.budget)
         self._are_slacks = set(self._signs.values()) in ({1.0}, {-1.0})
         self._latest: Earlier | None = None
         self._tried: set[tuple[bytes, ...]] = set()
-        self._results: list[FitRecord] = []
+        self._results: list[tuple[FitRecord, Cases]] = []
         self._solves = 0
 
-    def fit(self) -> FitRecord:
+    def fit(self) -> tuple[FitRecord, Cases]:
         allowed = self._settings.allowed
         is_global = self._signs.keys() <= allowed.fixed.keys() or all(
             _forces(allowed, name, sign) for name, sign in self._signs.items()
@@ -78,10 +87,11 @@ class _Alternation:
             self._fit_once(self._first, allowed)
         else:
             self._search()
-        best = min(self._results, key=lambda record: _shortfall(record, self._cases))
+        best, cases = min(self._results, key=lambda result: _shortfall(*result))
         if not is_global:
-            best = after_local_search(replace(best, allowed=allowed), self._results[-1].stopped_by)
-        return replace(best, solves=self._solves, seconds=time.monotonic() - self._began)
+            last = self._results[-1][0].stopped_by
+            best = after_local_search(replace(best, allowed=allowed), last)
+        return replace(best, solves=self._solves, seconds=time.monotonic() - self._began), cases
 
     def _search(self) -> None:
         allowed = self._settings.allowed
@@ -100,12 +110,12 @@ class _Alternation:
 
     def _starts(self) -> Iterator[Cases]:
         if (earlier := self._settings.start) is not None:
-            yield _under(self._first, _weights(earlier.record))
+            yield self._under(_weights(earlier.record))
         if self._settings.today is not None:
             today = as_weights(self._settings.today, self._names, "today")
-            yield _under(self._first, dict(zip(self._names, today, strict=True)))
+            yield self._under(dict(zip(self._names, today, strict=True)))
         yield self._first
-        yield _under(self._first, dict.fromkeys(self._names, 1.0))
+        yield self._under(dict.fromkeys(self._names, 1.0))
         if self._are_slacks:
             return
         # Some features trade off against each other, so each way of weighing them is a start.
@@ -120,7 +130,7 @@ class _Alternation:
             draws = rng.standard_cauchy(len(sizes))
             draws = draws if start % 2 and not self._settings.allowed.nonnegative else abs(draws)
             weights = {name: draw / sizes[name] for name, draw in zip(sizes, draws, strict=True)}
-            yield _under(self._first, weights)
+            yield self._under(weights)
 
     def _rewards_a_slack(self, record: FitRecord) -> bool:
         """Among comparisons no rival stops a slack from being rewarded, which inflates it."""
@@ -149,12 +159,15 @@ class _Alternation:
             moved = restated(latest.record, latest.observations, cases)
             start = Earlier(replace(moved, clearance=None), cases)
         record = self._method.fit(cases, replace(self._settings, allowed=allowed, start=start))
-        after = _under(self._first, _weights(record))
+        after = self._under(_weights(record), cases)
         record = restated(record, cases, after)
         self._latest = Earlier(record, after)
-        self._results.append(record)
+        self._results.append((record, after))
         self._solves += record.solves
         return record, after
+
+    def _under(self, weights: Mapping[str, float], known: Cases | None = None) -> Cases:
+        return _under(self._first, weights, self._settings.budget, known)
 
     def _is_cut_short(self, record: FitRecord) -> bool:
         return record.stopped_by in ("interrupted", "time_limit")
@@ -178,11 +191,11 @@ def _shortfall(record: FitRecord, cases: Cases) -> tuple[bool, float]:
     return record.verdict != "exact", missed
 
 
-def _first_guess(cases: Cases, allowed: Allowed) -> Cases:
+def _first_guess(cases: Cases, allowed: Allowed, budget: Budget) -> Cases:
     """Return completions that suit what is known of the weights' signs."""
     names = {name for case in cases for name in case.problem.feature_names}
     known = dict.fromkeys(names, 1.0) if allowed.nonnegative else {}
-    return _under(cases, known | dict(allowed.fixed))
+    return _under(cases, known | dict(allowed.fixed), budget)
 
 
 def _forces(allowed: Allowed, name: str, sign: float) -> bool:
@@ -192,40 +205,50 @@ def _forces(allowed: Allowed, name: str, sign: float) -> bool:
     return allowed.nonnegative and sign > 0
 
 
-def _cheapest_signs(cases: Cases) -> dict[str, float]:
+def _cheapest_signs(cases: Cases, budget: Budget) -> dict[str, float]:
     """Return the sign of weight under which the completions are best, or 0 if there is none.
 
     Features that no completion changes are left out.
     """
     signs: dict[str, float] = {}
+    budget = budget.share(_PASS_SHARE).divided(
+        sum(2 * len(case.problem.feature_names) for case in cases)
+    )
     for case in cases:
         problem: Any = case.problem
         for plan in (case.plan, *case.rejected):
             if type(plan) is CompletedPlan:
-                for feature, sign in cheapest_signs(problem.terms, plan):
+                for feature, sign in cheapest_signs(problem.terms, plan, budget):
                     name, sign = problem.feature_names[feature], sign * sign_of(problem.sense)
                     signs[name] = sign if signs.get(name, sign) == sign else 0.0
     return signs
 
 
-def _under(cases: Cases, weights: Mapping[str, float]) -> Cases:
-    """Return the cases with each completion replaced, if these weights have a better one."""
+def _under(
+    cases: Cases, weights: Mapping[str, float], budget: Budget, known: Cases | None = None
+) -> Cases:
+    """Return the cases with each completion replaced, if these weights have a better one.
 
-    def improved(case: Observation) -> Observation:
+    The completions of the `known` cases serve where time runs out.
+    """
+    budget = budget.share(_PASS_SHARE).divided(len(cases))
+
+    def improved(case: Observation, other: Observation) -> Observation:
         problem: Any = case.problem
         theta = np.array([weights.get(name, 0.0) for name in problem.feature_names])
 
-        def best(plan: Plan) -> Plan:
+        def best(plan: Plan, spare: Any) -> Plan:
             if type(plan) is not CompletedPlan or not theta.any():
                 return plan
             cost = sign_of(problem.sense) * theta
-            return best_completion(problem.terms, problem.features, plan, cost)
+            return best_completion(problem.terms, problem.features, plan, cost, budget, spare)
 
         twin = copy(case)
-        twin.plan, twin.rejected = best(case.plan), tuple(map(best, case.rejected))
+        twin.plan = best(case.plan, other.plan)
+        twin.rejected = tuple(map(best, case.rejected, other.rejected, strict=True))
         return twin
 
-    return [improved(case) for case in cases]
+    return list(map(improved, cases, known or cases, strict=True))
 
 
 def own_cases(record: FitRecord, observations: Iterable[Observation]) -> Sequence[Observation]:

@@ -1,6 +1,6 @@
 """Decisions of which only some values are known, and the ways to fill in the others."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
@@ -11,6 +11,8 @@ from scipy.sparse import csr_array, diags_array, hstack
 from obverse.core.arrays import Mask, Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
+from obverse.core.plan import Response
+from obverse.core.solver import Solver
 from obverse.core.tolerances import FEASIBILITY, VERTEX_ERROR
 from obverse.problems.milp.points import MilpPlan
 from obverse.problems.milp.solve import solve_from_nothing
@@ -20,6 +22,9 @@ from obverse.solvers.model import Constraints
 
 # The pull towards 0 on variables that the model's objective ignores, beside its least cost.
 _FAINT = 1e-3
+# A first completion is only a guess, so its search ends after about this many milliseconds' work.
+_FIRST_WORK = 500.0
+_OUT_OF_TIME = "Time ran out before the decision's unknown variables were filled in. Allow more."
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +43,8 @@ class CompletedPlan(MilpPlan):
     """One of the feasible decisions that differ only in the `unknown` variables."""
 
     unknown: Mask
+    # For a model with more than linear rows, what makes a search of its own like `Completions`.
+    completions: Callable[[Budget], Any] | None = None
 
 
 def is_blank(value: Any) -> bool:
@@ -47,11 +54,16 @@ def is_blank(value: Any) -> bool:
 class Completions:
     """The feasible values of some variables, with the others held as they are in `x`.
 
-    A slack is usually alone in its rows, which makes them mere bounds and needs no solver.
+    A slack is usually alone in its rows, which makes them mere bounds and needs no solver. With no
+    `budget`, the limits are those of the command that is running.
     """
 
-    def __init__(self, model: Constraints, x: Vector, unknown: Mask) -> None:
-        self._x, self._unknown = x, unknown
+    def __init__(
+        self, model: Constraints, x: Vector, unknown: Mask, budget: Budget | None = None
+    ) -> None:
+        self._x, self._unknown, self._budget = x, unknown, budget or Budget.starting_now()
+        # Whether a limit ended the latest search.
+        self.is_cut_short = False
         A, used = model.A[:, unknown], model.A @ np.where(unknown, 0, x)
         limits = model.row_lower - used, model.row_upper - used
         box = model.lower[unknown], model.upper[unknown]
@@ -62,16 +74,18 @@ class Completions:
         limits = rest.row_lower[joint], rest.row_upper[joint]
         self._rest = Constraints(A[joint], *limits, np.minimum(lower, upper), upper, rest.integer)
 
-    def best(self, costs: Vector) -> Vector | None:
-        """Return the cheapest, or None if there is none or the cost can fall without end."""
+    def best(self, costs: Vector, work_limit: float = np.inf) -> Vector | None:
+        """Return the cheapest found, or None if there is none or the cost can fall without end."""
         rest, costs = self._rest, costs[self._unknown]
         if self._is_empty:
             return None
         if rest.A.shape[0]:
-            plan = solve_from_nothing(rest, csr_array(costs[None]), np.ones(1), Budget()).plan
-            if plan is None:
+            budget = self._budget.for_one_solve()
+            found = _minimised(rest, costs, budget, work_limit)
+            self.is_cut_short = found.status == "unproved" and budget.expired
+            if found.plan is None:
                 return None
-            values = plan.decision
+            values = found.plan.decision
         else:
             idle = np.clip(0, rest.lower, rest.upper)
             values = np.select([costs > 0, costs < 0], [rest.lower, rest.upper], idle)
@@ -81,22 +95,38 @@ class Completions:
 
 
 def best_completion(
-    terms: Terms, features: csr_array, plan: CompletedPlan, cost: Vector
+    terms: Terms,
+    features: csr_array,
+    plan: CompletedPlan,
+    cost: Vector,
+    budget: Budget,
+    known: CompletedPlan | None = None,
 ) -> CompletedPlan:
-    """Return the completion of least `cost . features`: `plan`, unless another is cheaper."""
-    x = _completions_of(terms.model, plan).best(terms.column_costs(cost)[0])
-    if x is None or not _is_cheaper(terms, plan, x, cost):
-        return plan
-    return replace(plan, decision=x, features=features @ x)
+    """Return the completion of least `cost . features`: `plan`, unless another is cheaper.
+
+    If time runs out, it is the best of those found and the `known` one.
+    """
+    completions = _completions_of(terms.model, plan, budget)
+    found = completions.best(terms.column_costs(cost)[0])
+    for x in (known.decision if known and completions.is_cut_short else None, found):
+        if x is not None and _is_cheaper(terms, plan, x, cost):
+            plan = replace(plan, decision=x, features=features @ x)
+    return plan
 
 
-def cheapest_signs(terms: Terms, plan: CompletedPlan) -> Iterator[tuple[int, float]]:
-    """Yield each feature that completions change, with 1 if `plan` has it least, -1 most, or 0."""
-    completions, features = _completions_of(terms.model, plan), terms.matrix
+def cheapest_signs(
+    terms: Terms, plan: CompletedPlan, budget: Budget
+) -> Iterator[tuple[int, float]]:
+    """Yield each feature that completions change, with 1 if `plan` has it least, -1 most, or 0.
+
+    A feature is taken to change unless that is ruled out in time.
+    """
+    completions, features = _completions_of(terms.model, plan, budget), terms.matrix
     for feature in np.flatnonzero(abs(features) @ plan.unknown).tolist():
         row = features[[feature]]
         can_fall, can_rise = (
             (x := completions.best(way * row.toarray()[0])) is None
+            or completions.is_cut_short
             or _is_cheaper(terms, plan, x, way * (np.arange(features.shape[0]) == feature))
             for way in (1.0, -1.0)
         )
@@ -104,8 +134,17 @@ def cheapest_signs(terms: Terms, plan: CompletedPlan) -> Iterator[tuple[int, flo
             yield feature, float(can_rise) - float(can_fall)
 
 
-def _completions_of(model: Constraints, plan: CompletedPlan) -> Completions:
-    return Completions(model.containing(plan.decision), plan.decision, plan.unknown)
+def _completions_of(model: Constraints, plan: CompletedPlan, budget: Budget) -> Completions:
+    if plan.completions is not None:
+        return plan.completions(budget)
+    return Completions(model.containing(plan.decision), plan.decision, plan.unknown, budget)
+
+
+def _minimised(model: Constraints, costs: Vector, budget: Budget, work_limit: float) -> Response:
+    # The user's solver options could spoil a proof that a completion is the best.
+    budget = replace(budget, solver=Solver())
+    objective = csr_array(costs[None]), np.ones(1)
+    return solve_from_nothing(model, *objective, budget, work_limit=work_limit)
 
 
 def _is_cheaper(terms: Terms, plan: CompletedPlan, x: Vector, cost: Vector) -> bool:
@@ -125,11 +164,17 @@ def first_completion(model: Constraints, given: Vector, own_costs: Vector) -> Ve
     x = np.where(model.integer & (np.abs(x - np.rint(x)) < 10 * FEASIBILITY), np.rint(x), x)
     shrink = np.where(model.upper <= 0, -1.0, 1.0)
     faint = _FAINT * np.abs(own_costs[own_costs != 0]).min(initial=1.0)
-    preferences = np.where(own_costs != 0, own_costs, faint * shrink), shrink, 0 * shrink
+    own = np.where(own_costs != 0, own_costs, faint * shrink)
 
     def preferred(model: Constraints) -> Vector | None:
-        found = map(Completions(model, x, unknown).best, preferences)
-        return next((point for point in found if point is not None), None)
+        completions = Completions(model, x, unknown)
+        # With no costs, a search ends at the first point that it finds.
+        for costs, work_limit in ((own, _FIRST_WORK), (shrink, _FIRST_WORK), (0 * own, np.inf)):
+            if (point := completions.best(costs, work_limit)) is not None:
+                return point
+        if completions.is_cut_short:
+            raise InputError(_OUT_OF_TIME)
+        return None
 
     if (feasible := preferred(model)) is not None:
         return feasible
@@ -149,8 +194,10 @@ def _least_broken(model: Constraints, x: Vector, unknown: Mask) -> Vector:
         upper=np.append(held.upper, extra + np.inf),
         integer=np.append(held.integer, extra != 0),
     )
-    total = csr_array(np.append(0 * x, extra + 1)[None])
-    plan = solve_from_nothing(elastic, total, np.ones(1), Budget()).plan
+    budget = Budget.starting_now().for_one_solve()
+    plan = _minimised(elastic, np.append(0 * x, extra + 1), budget, 10 * _FIRST_WORK).plan
+    if plan is None and budget.expired:
+        raise InputError(_OUT_OF_TIME)
     if plan is None:
         raise InputError("The solver found no values for the decision's unknown variables.")
     return np.where(unknown, plan.decision[: len(x)], x)

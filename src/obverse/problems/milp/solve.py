@@ -43,6 +43,7 @@ def solve_from_nothing(
     terms: Terms | None = None,
     names: Names | None = None,
     start: Vector | None = None,
+    work_limit: float = np.inf,
 ) -> Response:
     """Minimise `cost . (features @ x)`, given its `terms` and a `start` if they are at hand."""
     budget, terms = budget.for_one_solve(), terms or Terms(model, features)
@@ -57,9 +58,13 @@ def solve_from_nothing(
     answers, is_infeasible = Answers(model, objective, start), False
     # Last comes the lean search that may have made a fit's proof: presolve has errors of its own.
     for strict, lean in ((False, False), (True, False), (False, True)):
-        options = SolveOptions(answers.best, lean=lean, strict=strict, hopeful=not (strict or lean))
+        options = SolveOptions(
+            answers.best, -np.inf, work_limit, lean, strict, not (strict or lean)
+        )
         result = solve_as_written(rows, costs, budget, options)
         answers.add(result)
+        if result.status == "early" and work_limit < np.inf:
+            break
         is_infeasible = result.status in ("infeasible", "unbounded")
         if not answers.out_of_time and (answers.is_final or is_infeasible or strict):
             answers.add_marginal_points(budget)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from obverse.core.arrays import Indices, Matrix, Vector
+from obverse.core.budget import Budget
 from obverse.core.challenge import BatchChallenger, Changes
 from obverse.core.tolerances import ROUNDOFF
 from obverse.problems.network.arcs import Arcs
@@ -24,8 +25,8 @@ class RouteChallenger(BatchChallenger):
         self.batch = max(2, min(self.batch, 1_000_000 // self.n_features))
 
     def load(self) -> None:
-        for search in (self.optima, self.nearby):
-            search(np.empty(0, np.intp), np.zeros(self.n_features))
+        for kernel in (shortest_changes, bypass_changes):
+            self._changes(kernel, np.empty(0, np.intp), np.zeros(self.n_features))
 
     def sizes(self) -> Vector:
         return typical_sizes(self._features, complete=True)
@@ -36,7 +37,7 @@ class RouteChallenger(BatchChallenger):
     def turn(self) -> Indices:
         return np.argsort(self._paths.source, kind="stable")
 
-    def optima(self, cases: Indices, cost: Vector) -> Changes:
+    def optima(self, cases: Indices, cost: Vector, budget: Budget) -> Changes:
         return self._changes(shortest_changes, cases, cost)
 
     def nearby(self, cases: Indices, cost: Vector) -> Changes:

@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from obverse.core.arrays import Indices, Matrix, Vector
+from obverse.core.arrays import Indices, Mask, Matrix, Vector
 from obverse.runtime.compiled import kernel
 
 MOST_CASES = 4096
 
 
 @kernel
-def solve(starts: Indices, costs: Vector, layout: Matrix, extents: Vector, usage: Vector) -> bool:
+def solve(
+    starts: Indices, costs: Vector, layout: Matrix, extents: Vector, usage: Vector, stop: Mask
+) -> bool:
     for case in range(len(extents)):
         first, rows = starts[case], int(extents[case])
         columns = (starts[case + 1] - first) // rows
-        owner = _owners(costs[first : starts[case + 1]], rows, columns)
+        owner = _owners(costs[first : starts[case + 1]], rows, columns, stop)
         usage[first : starts[case + 1]] = 0
         for column in range(columns):
             if owner[column] >= 0:
@@ -22,12 +24,15 @@ def solve(starts: Indices, costs: Vector, layout: Matrix, extents: Vector, usage
 
 
 @kernel
-def _owners(costs: Vector, rows: int, columns: int) -> Indices:
+def _owners(costs: Vector, rows: int, columns: int, stop: Mask) -> Indices:
     """Return each column's row, or -1. Prices on the columns keep every detour's cost >= 0."""
     owner, previous = np.full(columns, -1), np.full(columns, -1)
     price, distance = np.zeros(columns), np.zeros(columns)
     order = np.arange(columns)
     for new_row in range(rows):
+        if stop[0]:
+            owner[owner.argmin()] = new_row
+            continue
         distance[:] = np.inf
         row, column, offset, done = new_row, -1, 0.0, 0
         while row >= 0:

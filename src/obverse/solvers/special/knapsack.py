@@ -7,7 +7,7 @@ be whole. The layout is each item's size and most copies, and the extent is the 
 
 import numpy as np
 
-from obverse.core.arrays import Indices, Matrix, Vector
+from obverse.core.arrays import Indices, Mask, Matrix, Vector
 from obverse.runtime.compiled import kernel
 
 MOST_CASES = 4096
@@ -15,16 +15,18 @@ _MOST_STATES = 20_000_000
 
 
 @kernel
-def solve(starts: Indices, costs: Vector, layout: Matrix, extents: Vector, usage: Vector) -> bool:
+def solve(
+    starts: Indices, costs: Vector, layout: Matrix, extents: Vector, usage: Vector, stop: Mask
+) -> bool:
     for case in range(len(extents)):
         span = slice(starts[case], starts[case + 1])
-        if not _pack(costs[span], layout[span], extents[case], usage[span]):
+        if not _pack(costs[span], layout[span], extents[case], usage[span], stop):
             return False
     return True
 
 
 @kernel
-def _pack(costs: Vector, layout: Matrix, capacity: float, usage: Vector) -> bool:
+def _pack(costs: Vector, layout: Matrix, capacity: float, usage: Vector, stop: Mask) -> bool:
     items, copies = _lots(costs, layout, usage)
     count = len(items)
     size, profit = np.empty(count), np.empty(count)
@@ -44,7 +46,7 @@ def _pack(costs: Vector, layout: Matrix, capacity: float, usage: Vector) -> bool
     states[0, 0], states[0, 1], states[0, 2] = filled, 0.0, -1.0
     trail, length = np.empty((256, 2), np.int32), 0
     best, best_end, adding = 0.0, -1, False
-    while live and split < count and (after < count or before >= 0):
+    while live and split < count and (after < count or before >= 0) and not stop[0]:
         adding = before < 0 or (after < count and not adding)
         lot, sign = (after, 1.0) if adding else (before, -1.0)
         after, before = after + adding, before - (not adding)

@@ -5,14 +5,16 @@ The extent is the number of groups.
 
 import numpy as np
 
-from obverse.core.arrays import Indices, Matrix, Vector
+from obverse.core.arrays import Indices, Mask, Matrix, Vector
 from obverse.runtime.compiled import kernel
 
 MOST_CASES = 4096
 
 
 @kernel
-def solve(starts: Indices, costs: Vector, layout: Matrix, extents: Vector, usage: Vector) -> bool:
+def solve(
+    starts: Indices, costs: Vector, layout: Matrix, extents: Vector, usage: Vector, stop: Mask
+) -> bool:
     for case in range(len(extents)):
         first, taken = starts[case], np.zeros(int(extents[case]))
         for item in first + np.argsort(costs[first : starts[case + 1]]):

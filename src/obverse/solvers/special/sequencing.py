@@ -7,7 +7,7 @@ its last two jobs is better, or if the same jobs were ordered before, sooner and
 
 import numpy as np
 
-from obverse.core.arrays import Indices, Matrix, Vector
+from obverse.core.arrays import Indices, Mask, Matrix, Vector
 from obverse.runtime.compiled import kernel
 
 MOST_CASES = 64
@@ -16,13 +16,15 @@ _MEMO_BITS = 20
 
 
 @kernel
-def solve(starts: Indices, costs: Vector, layout: Matrix, extents: Vector, usage: Vector) -> bool:
+def solve(
+    starts: Indices, costs: Vector, layout: Matrix, extents: Vector, usage: Vector, stop: Mask
+) -> bool:
     for case in range(len(extents)):
         span = slice(starts[case], starts[case + 1])
         weights, jobs = np.maximum(costs[span], 0), layout[span]
         order = np.argsort(-weights / jobs[:, 0])
         if jobs[:, 1].min() < jobs[:, 1].max():
-            best = _search(weights[order], jobs[:, 0][order], jobs[:, 1][order])
+            best = _search(weights[order], jobs[:, 0][order], jobs[:, 1][order], stop)
             if not len(best):
                 return False
             order = order[best]
@@ -60,7 +62,7 @@ def improve(starts: Indices, costs: Vector, layout: Matrix, extents: Vector, usa
 
 
 @kernel
-def _search(w: Vector, p: Vector, r: Vector) -> Indices:
+def _search(w: Vector, p: Vector, r: Vector, stop: Mask) -> Indices:
     """Return the best order of jobs listed by falling w / p, or none past the limit on work."""
     n = len(w)
     bits = min(_MEMO_BITS, n // 2 + 3)
@@ -68,7 +70,7 @@ def _search(w: Vector, p: Vector, r: Vector) -> Indices:
     order, best_order, least = np.zeros(n, np.intp), np.zeros(n, np.intp), np.inf
     clock, cost, bounds, left = np.zeros(n + 1), np.zeros(n + 1), np.zeros((n, n)), np.zeros(n)
     depth, done, fresh, nodes = 0, 0, True, 0
-    while depth >= 0:
+    while depth >= 0 and not (stop[0] and least < np.inf):
         now = clock[depth]
         if fresh:
             soonest = np.inf

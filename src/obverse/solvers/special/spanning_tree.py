@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from obverse.core.arrays import Indices, Matrix, Vector
+from obverse.core.arrays import Indices, Mask, Matrix, Vector
 from obverse.runtime.compiled import kernel
 
 MOST_CASES = 4096
 
 
 @kernel
-def solve(starts: Indices, costs: Vector, layout: Matrix, extents: Vector, usage: Vector) -> bool:
+def solve(
+    starts: Indices, costs: Vector, layout: Matrix, extents: Vector, usage: Vector, stop: Mask
+) -> bool:
     for case in range(len(extents)):
         first, parent = starts[case], np.arange(int(extents[case]))
         for edge in np.argsort(costs[first : starts[case + 1]]):
