@@ -1,16 +1,21 @@
 """The scikit-learn estimator and the data frames, against choices under planted weights."""
 
+import pickle
 import subprocess
 import sys
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
+from joblib import parallel_config
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict, cross_val_score
 
 import obverse as ov
+from obverse.api import commands
 
 OFFERS = np.random.default_rng(0).normal(size=(60, 4, 3))
 X = [ov.Choice(offer, feature_names=["a", "b", "c"]) for offer in OFFERS]
@@ -57,8 +62,27 @@ def test_decisions_may_differ_in_size_or_be_rows_of_a_frame():
     assert list(map(list, ov.Estimator().fit(sacks, plans).predict(sacks))) == plans
 
     model = ov.Milp(A=[[1, 1]], row_lower=1, row_upper=1, upper=1, variable_names=["p", "q"])
-    frame = pd.DataFrame({"q": [1], "p": [0]})
-    assert ov.Estimator().fit([model], frame).predict([model]).tolist() == [[0, 1]]
+    for frame in (pd.DataFrame, pl.DataFrame, pa.table):
+        fitted = ov.Estimator().fit([model], frame({"q": [1], "p": [0]}))
+        assert pickle.loads(pickle.dumps(fitted)).predict([model]).tolist() == [[0, 1]]
+
+
+def test_a_fit_of_many_cases_at_once_can_be_pickled():
+    fitted = ov.Estimator().fit(ov.Choice.observe_many(OFFERS, y, ["a", "b", "c"]))
+    twin = pickle.loads(pickle.dumps(fitted))
+
+    assert twin.predict(X).tolist() == y.tolist()
+    assert ov.verify(twin.fit_, CASES).passed
+
+
+def test_each_of_several_jobs_takes_one_core(monkeypatch):
+    asked, fit = [], commands.fit
+    monkeypatch.setattr(commands, "fit", lambda x, workers, **_: asked.append(workers) or fit(x))
+    cross_val_score(ov.Estimator(), X, y, cv=2)
+    with parallel_config("threading"):
+        cross_val_score(ov.Estimator(), X, y, cv=2, n_jobs=2)
+
+    assert asked == [None, None, 1, 1]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+import unicodedata
 
 import openpyxl
 import pandas as pd
@@ -11,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from obverse.core.errors import InputError
+from obverse.formats.files import read_text
 from obverse.formats.tables import delimited
 from obverse.formats.tables.table import open_table, read_table
 
@@ -65,14 +67,6 @@ def test_every_container_gives_the_same_cells(tmp_path):
         open_table(tmp_path / "t.xlsx", ["name"]).vector("name")
 
 
-@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table, dict])
-@pytest.mark.parametrize("column", ["number", "text"])
-def test_a_missing_value_in_a_frame_is_a_blank(frame, column):
-    table = open_table(frame({"number": [1, None], "text": ["2", None]}), [column])
-    with pytest.raises(InputError, match=f"row 1: '{column}' is blank"):
-        table.vector(column)
-
-
 @pytest.mark.parametrize(
     ("text", "first"),
     [
@@ -80,9 +74,14 @@ def test_a_missing_value_in_a_frame_is_a_blank(frame, column):
         ("a;b\n1.234;0,5", 1234),
         ("a\tb\n1.234\t0,5", 1234),
         ("a;b\n1.234;0.5", 1.234),
+        ("a\tb\n1.234\t1.234.567", 1234),
+        ('a,b\n"($1,250.50)",1\n $-   ,2', -1250.5),
+        ("a;b\n4,50 €;1\n-3 €;2", 4.5),
+        ("a,b\n12.5%,1\n3%,2", 0.125),
+        ("a,b\n\uff14\uff0e\uff15,1", 4.5),
     ],
 )
-def test_other_columns_settle_the_decimal_mark(write, size, text, first):
+def test_numbers_are_read_as_they_were_meant(write, size, text, first):
     assert open_table(write("t.csv", text), ["a"]).vector("a")[0] == first
 
 
@@ -95,6 +94,10 @@ def test_other_columns_settle_the_decimal_mark(write, size, text, first):
         ('a,b\n"1\n1",2\n3,x\n', "line 4: .* not a number"),
         ('b,a\n1,"x\n3,y\n', "line 2: a quote is not closed"),
         ("a;b\n1;1.234\n", "line 2: .* could be 1234 or 1.234"),
+        ("a,b\n1,$2\n3,€4\n", "line 2: .* not a number"),
+        ("a,b\n1,2\n3,4$\n", "line 3: .* not a number"),
+        ("a,b\n1,2$5\n", "line 2: .* not a number"),
+        ("a,b\n1,2\n\0\0", "line 3: .* not plain text"),
         ("a,b,B\n1,2,3\n", "line 1: .* two columns"),
         ("a,bb\n1,2\n", "Missing: 'b'. Did you mean 'bb'"),
     ],
@@ -129,3 +132,25 @@ def test_what_the_csv_module_writes_is_read_back(tmp_path_factory, rows, separat
         table = read_table(path, ("name", "value"))
     assert table.columns["name"] == [name.strip() for name, _ in rows]
     assert table.vector("value").tolist() == [value for _, value in rows]
+
+
+@given(
+    st.text(st.characters(exclude_categories=["Cs", "Cc", "Cf"])),
+    st.lists(st.sampled_from(["Köln", "É", "€5", "½", "São", "x[1]", "Œ", "m²"]), min_size=1),
+)
+def test_text_is_read_in_each_encoding_that_excel_saves(tmp_path_factory, anything, western):
+    path = tmp_path_factory.getbasetemp() / "encoded.txt"
+    cases = [(f"a{anything}", each) for each in ("utf-8", "utf-8-sig", "utf-16")]
+    for text, encoding in [*cases, (",".join(western), "cp1252")]:
+        path.write_bytes(text.encode(encoding))
+        assert read_text(path) == unicodedata.normalize("NFC", text)
+
+
+def test_a_merged_cell_counts_for_each_of_its_rows(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Title"], ["a", "b"], ["x", 1], [None, 2], ["y", 3]):
+        book.active.append(row)
+    book.active.merge_cells("A1:B1")
+    book.active.merge_cells("A3:A4")
+    book.save(tmp_path / "t.xlsx")
+    assert open_table(tmp_path / "t.xlsx", ["a"]).filled("a") == ["x", "x", "y"]

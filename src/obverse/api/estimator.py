@@ -1,7 +1,8 @@
 """`fit` behind scikit-learn's interface, for its cross-validation and searches."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from copy import copy
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,9 +10,10 @@ from numpy.typing import NDArray
 
 from obverse.api import commands
 from obverse.api.result import Fit
-from obverse.core.batch import as_observations
+from obverse.core.batch import Lazy, as_observations
 from obverse.core.errors import InputError, did_you_mean
 from obverse.core.observation import Observation
+from obverse.formats.files import FilePath
 from obverse.methods.fitter import Fitter
 from obverse.runtime.extras import require
 
@@ -27,6 +29,7 @@ class Estimator:
 
     allowed: str | Iterable[str] = "any"
     fixed: Mapping[str, float] | None = None
+    today: Mapping[str, float] | FilePath | None = None
     method: str | Fitter = "auto"
     max_iterations: int | None = None
     within: float | None = None
@@ -42,7 +45,8 @@ class Estimator:
 
     def fit(self, X: Iterable[Any], y: Iterable[Any] | None = None) -> Self:
         """Learn the weights, and return this estimator."""
-        self.fit_ = commands.fit(_observations(X, y), **self.get_params())
+        parameters = self.get_params() | {"workers": self._workers()}
+        self.fit_ = commands.fit(_observations(X, y), **parameters)
         self.coef_ = self.fit_.theta
         return self
 
@@ -58,7 +62,7 @@ class Estimator:
     def score(self, X: Iterable[Any], y: Iterable[Any] | None = None) -> float:
         """Return the share of cases whose prediction has the observed features."""
         fit, cases = self._fitted(), _observations(X, y)
-        return fit.score(cases, workers=self.workers, solve_limit=self.solve_limit).matched
+        return fit.score(cases, workers=self._workers(), solve_limit=self.solve_limit).matched
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the parameters by name."""
@@ -77,9 +81,26 @@ class Estimator:
         inputs, targets = utils.InputTags(two_d_array=False), utils.TargetTags(required=False)
         return utils.Tags(estimator_type=None, target_tags=targets, input_tags=inputs)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | ({"fit_": _in_full(self.fit_)} if "fit_" in vars(self) else {})
+
+    def _workers(self) -> int | None:
+        """Take one core when this is itself one of several jobs."""
+        backend, _ = require("joblib.parallel", "sklearn").get_active_backend()
+        return 1 if self.workers is None and backend.nesting_level else self.workers
+
     def _fitted(self) -> Fit:
         require("sklearn.utils.validation", "sklearn").check_is_fitted(self)
         return self.fit_
+
+
+def _in_full(fit: Fit) -> Fit:
+    """Return a copy with lists for whatever is made on demand, which cannot be pickled."""
+    full, cases = copy(fit), fit.record.cases
+    lists = {name: list(each) for name, each in vars(cases).items() if isinstance(each, Lazy)}
+    full.record = replace(fit.record, cases=replace(cases, **lists))
+    full.observations = None if fit.observations is None else list(fit.observations)
+    return full
 
 
 def _observations(X: Iterable[Any], y: Iterable[Any] | None) -> Sequence[Observation]:
@@ -98,9 +119,12 @@ def _observations(X: Iterable[Any], y: Iterable[Any] | None) -> Sequence[Observa
 
 
 def _rows(values: Any, name: str) -> Sequence[Any]:
+    # Iterating over a data frame would give its columns, or their names.
     if hasattr(values, "iloc") and values.ndim == 2:
-        # Iterating over a data frame would give its column names.
         return values.to_dict("records")
+    for method in ("to_dicts", "to_pylist"):
+        if hasattr(values, method):
+            return getattr(values, method)()
     if isinstance(values, str | Mapping) or not np.iterable(values):
         raise InputError(f"{name} must have an item for each case, not be {type(values).__name__}.")
     return values if isinstance(values, Sequence) else list(values)

@@ -1,6 +1,6 @@
 """What a fit predicts for a table of new choices or of new trips."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -68,16 +68,17 @@ def predict_trips(
     links: Network | TableSource,
     *,
     case: Names = None,
+    ends: Sequence[str] | None = None,
     where: Mapping[str, Any] | None = None,
 ) -> PredictedTable:
     """Return the best route for each row of a table with an `origin` and a `destination`."""
     fit = as_fit(fit)
     own = (None, None) if isinstance(links, Network) else (fit.feature_names, fit.sense)
-    places, rows = gazetteer(links, *own), open_table(table, *_ENDS).where(where)
+    places, rows = gazetteer(links, *own, ends), open_table(table, *_ENDS).where(where)
     trips, network = trip_names(rows, as_columns(case, "case")), places.network
-    origins, ends = (places.find_nodes(rows, name).tolist() for name in rows.header_among(_ENDS))
+    origins, goals = (places.find_nodes(rows, name).tolist() for name in rows.header_among(_ENDS))
     columns: dict[str, list[Any]] = {"trip": [], "cost": [], "links": [], "nodes": []}
-    for row, (origin, end) in enumerate(zip(origins, ends, strict=True)):
+    for row, (origin, end) in enumerate(zip(origins, goals, strict=True)):
         route = network.route(network.nodes[origin], network.nodes[end])
         try:
             best = fit.predict(route)

@@ -67,6 +67,7 @@ OPTIONS: dict[str, Any] = dict(
             callback=_constants,
         ),
         _option("links", "FILE", "Trips: the network, as a table or TNTP.", type=PATH),
+        _option("ends", "FROM,TO", "Trips: the links' two columns of nodes.", callback=_names),
         _option("link", "COLUMN", "Trips: their link ids [link]."),
         _option("node", "COLUMN", "Trips: their nodes [node]."),
         _option("order", "COLUMN", "Trips: numbers the rows of each [step]."),
@@ -81,10 +82,10 @@ OPTIONS: dict[str, Any] = dict(
     ]
 )
 # Those that describe a table with no decisions in it.
-FOR_NEW_CASES = ("case", "alternative", "alternatives", "available", "links", "where")
+FOR_NEW_CASES = ("case", "alternative", "alternatives", "available", "links", "ends", "where")
 
 _FOR_CHOICES = ("chosen", "alternative", "alternatives", "available", "constants")
-_FOR_TRIPS = ("link", "node", "order")
+_FOR_TRIPS = ("ends", "link", "node", "order")
 
 
 def read(study: Path, sense: str | None, features: str | None, **options: Any) -> Any:

@@ -1,8 +1,10 @@
 """Reading and writing text files, and errors that say where in one something is wrong."""
 
+import codecs
 import gzip
 import os
 import secrets
+import unicodedata
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +17,8 @@ FilePath = str | os.PathLike[str]
 MAX_BYTES = 512 * 2**20
 _CHUNK_BYTES = 2**20
 _QUOTED_CHARACTERS = 60
+# Tried in turn where there is no byte-order mark. The last takes any bytes, so none is guessed.
+_ENCODINGS = ["utf-8", "cp1252", "latin-1"]
 
 
 class LineError(InputError):
@@ -46,19 +50,34 @@ def split_name(path: Path) -> tuple[str, str]:
     return plain.stem, plain.suffix.lower()
 
 
+def composed(text: str) -> str:
+    """Return the one Unicode form in which names are held: an accent is part of its letter."""
+    return unicodedata.normalize("NFC", text)
+
+
 def read_text(path: Path) -> str:
-    """Return the text of a UTF-8 file, gzipped if so named, with every line end as a newline."""
+    """Return the text of a user's file, in which a name has one form however it was typed."""
+    return composed(read_verbatim(path))
+
+
+def read_verbatim(path: Path) -> str:
+    """Return the text of a file, gzipped if so named, with every line end as a newline."""
+    from bs4.dammit import UnicodeDammit
+
     try:
-        text = _read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise LineError(path, line, "this is not UTF-8 text. Save the file as UTF-8.") from None
+        data = bytes(_read_bytes(path)).removeprefix(codecs.BOM_UTF8)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{path}: the gzip data is damaged or cut short ({error}).") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup if data else ""
     if not text or text.isspace():
         raise InputError(f"{path}: the file is empty.")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise LineError(
+            path, line, "there is a zero byte, so this is not plain text. Save the file as UTF-8."
+        )
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -1,11 +1,10 @@
 """Predictions for a table of choices or trips, as CSV."""
 
-import csv
-import io
 from dataclasses import dataclass
 from typing import Any
 
 from obverse.formats.files import FilePath, write_atomically
+from obverse.formats.tables.writing import as_csv, as_inert
 
 
 @dataclass(frozen=True, repr=False)
@@ -21,13 +20,11 @@ class PredictedTable:
         return self.columns
 
     def __repr__(self) -> str:
-        text = io.StringIO()
         cells = (map(_as_cell, column) for column in self.columns.values())
-        csv.writer(text, lineterminator="\n").writerows([self.columns, *zip(*cells, strict=True)])
-        return text.getvalue().removesuffix("\n")
+        return as_csv([list(self.columns), *zip(*cells, strict=True)]).removesuffix("\n")
 
 
-def _as_cell(value: Any) -> Any:
-    if isinstance(value, list):
-        return " > ".join(value)
-    return f"{value:.6g}" if isinstance(value, float) else value
+def _as_cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return as_inert(" > ".join(value) if isinstance(value, list) else str(value))

@@ -6,6 +6,7 @@ from pathlib import Path
 from obverse.core.errors import did_you_mean
 from obverse.formats.files import LineError, quoted
 from obverse.formats.solutions.solution import Solution
+from obverse.formats.tables.cells import as_identifier
 from obverse.formats.tables.table import Table, read_table
 
 
@@ -37,12 +38,15 @@ def read_case_weights(path: Path, cases: Collection[str]) -> dict[str, float]:
 
 
 def _known_cases(table: Table, cases: Collection[str]) -> list[str]:
-    column = table.filled("case")
-    for case in dict.fromkeys(column):
-        if case not in cases:
-            cause = f"the case {quoted(case)} has no model.{did_you_mean(case, list(cases))}"
-            raise LineError(table.path, table.lines[column.index(case)], cause)
-    return column
+    """Return each row's case, spelt as in the name of its model's file."""
+    known = {as_identifier(case): case for case in cases} | {case: case for case in cases}
+    labels, names = table.labels("case"), []
+    for code, text in enumerate(labels.texts):
+        if (name := known.get(text, known.get(as_identifier(text)))) is None:
+            cause = f"the case {quoted(text)} has no model.{did_you_mean(text, list(cases))}"
+            raise table.error(labels.first_row(code), cause)
+        names.append(name)
+    return [names[code] for code in labels.codes.tolist()]
 
 
 def _solutions(table: Table, cases: list[str]) -> dict[str, Solution]:

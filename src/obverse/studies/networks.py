@@ -26,18 +26,19 @@ class Network(network.BaseNetwork):
         sense: str = "min",
         *,
         turns: Mapping[tuple[int, int], Any] | None = None,
+        ends: Sequence[str] | None = None,
     ) -> Self:
-        """Read a TNTP file, or a table with the columns `tail` and `head`. Links count from 0.
+        """Read a TNTP file, or a table with the columns `from` and `to`. Links count from 0.
 
         `features` names the columns to use. By default they are a TNTP file's length, free-flow
-        time and toll, or all the other columns of numbers in a table.
+        time and toll, or all the other columns of numbers in a table. `ends` names the two
+        columns of nodes, if they are not among the usual ones.
         """
-        links = read_links(path, features)
-        rows = np.column_stack(list(links.features.values()))
+        links = read_links(path, features, ends)
+        names, columns = zip(*links.features, strict=True)
+        rows = np.column_stack(columns)
         try:
-            roads = cls(
-                links.tail, links.head, rows, links.features, sense, turns=turns, zones=links.zones
-            )
+            roads = cls(links.tail, links.head, rows, names, sense, turns=turns, zones=links.zones)
         except InputError as error:
             place = f"{path}: " if isinstance(path, str | PathLike) else ""
             raise InputError(f"{place}{error}") from None

@@ -51,7 +51,8 @@ def read_choices(
     chosen
         The column that marks the chosen row, or that names the chosen alternative.
     features
-        Columns of numbers. "income:air" is `income` for the alternative `air`, and 0 for others.
+        Columns. "income:air" is `income` for the alternative `air`, and 0 for others. A column of
+        text gives a 0/1 feature for each of its levels but one.
     case
         The column, or columns, that tell the cases apart. A wide table needs none.
     alternative
@@ -94,6 +95,7 @@ def read_trips(
     *,
     features: Names = None,
     case: Names = None,
+    ends: Sequence[str] | None = None,
     link: str | None = None,
     node: str | None = None,
     order: str | None = None,
@@ -108,7 +110,7 @@ def read_trips(
     table
         A row for each step of a trip, or for each trip with all its steps in one cell.
     links
-        A `Network`, or what `Network.read` takes, with its `features` and `sense`.
+        A `Network`, or what `Network.read` takes, with its `features`, `ends` and `sense`.
     case
         The column, or columns, that tell the trips apart: by default `trip` or `trip_id`.
     link, node
@@ -121,19 +123,25 @@ def read_trips(
     check_columns(link=link, node=node, order=order, weight=weight)
     if link is not None and node is not None:
         raise InputError("Give the column of links or that of nodes, not both.")
-    places, keys = gazetteer(links, features, sense), as_columns(case, "case")
+    places, keys = gazetteer(links, features, sense, ends), as_columns(case, "case")
     steps = [*filter(None, [link, node])] or [*LINK_COLUMNS, *NODE_COLUMNS]
-    rows = open_table(table, *([*keys, column] for column in steps)).where(where)
+    rows = open_table(table, *([*keys, column] for column in steps), may_be_narrow=True).where(
+        where
+    )
     names = trip_names(rows, keys)
     trips = trace_trips(rows, places, names, link=link, node=node, order=order, weight=weight)
     return places.network.observe_many(trips.routes, trips.names, trips.weights)
 
 
-def gazetteer(links: Network | TableSource, features: Names, sense: str | None) -> Gazetteer:
+def gazetteer(
+    links: Network | TableSource, features: Names, sense: str | None, ends: Sequence[str] | None
+) -> Gazetteer:
     if not isinstance(links, Network):
-        links = Network.read(links, as_columns(features, "features") or None, sense or "min")
-    elif features is not None or sense is not None:
-        raise InputError("A Network has its own features and sense, so give neither.")
+        links = Network.read(
+            links, as_columns(features, "features") or None, sense or "min", ends=ends
+        )
+    elif features is not None or sense is not None or ends is not None:
+        raise InputError("A Network has its own features, ends and sense, so give none of them.")
     return Gazetteer(links, links.link_names)
 
 

@@ -1,15 +1,18 @@
 """Choice tables, long or wide, as the features of each case's alternatives."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from obverse.core.arrays import Indices, Matrix, Vector, as_names
+from obverse.core.arrays import Indices, Mask, Matrix, Vector, as_names
 from obverse.core.errors import InputError, did_you_mean
+from obverse.formats.files import composed
 from obverse.formats.tables.columns import Labels
 from obverse.formats.tables.grids import as_key
+from obverse.formats.tables.levels import Term, read_features
 from obverse.formats.tables.offers import Offers, Roles, long_offers
 from obverse.formats.tables.table import Table, TableSource, open_table
 from obverse.formats.tables.wide import Alternatives, names_beside, wide_offers
@@ -43,14 +46,15 @@ def read_choice_sets(
     """Read the cases in their order of first appearance.
 
     A feature is a column, or `column:alternative` for one that is 0 for the other alternatives.
+    A column of text gives several.
     """
     named = [*roles.case, *filter(None, [roles.chosen])]
     table = open_table(
-        source, named, mentioning="" if named else features[0].partition(":")[0]
+        source, named, mentioning="" if named else re.split("[:=]", features[0])[0]
     ).where(where)
-    terms = [_split(table, feature) for feature in features]
-    stems = [column for column, only in terms if only is None]
-    spread = [column for column, _ in terms if _is_spread(table, column)]
+    terms = [Term.parse(table, feature) for feature in features]
+    stems = list(dict.fromkeys(term.column for term in terms if term.only is None))
+    spread = [term.column for term in terms if _is_spread(table, term.column)]
     if alternatives is not None or spread:
         for stem in stems:
             if stem in table and not names_beside(table, stem):
@@ -67,22 +71,25 @@ def read_choice_sets(
                 f"{table.path}: name the column that tells the cases apart, with --case "
                 "(case= in Python)."
             )
-        by_name = constants or len(stems) < len(terms) or roles.chosen is None
+        by_name = constants or any(term.only for term in terms) or roles.chosen is None
         if roles.alternative is None and by_name:
             roles = replace(roles, alternative=table.first_of(_ALTERNATIVE_COLUMNS))
         offers = long_offers(table, roles)
     if constants is True:
         constants = _names_in(offers).texts[1:]
-    terms += [(_CONSTANT, name) for name in constants or ()]
-    names = [*features, *(f"{_CONSTANT}:{name}" for name in constants or ())]
-    columns = [_values(table, offers, *term) for term in terms]
-    return _gathered(offers, columns, as_names(names, len(names), "features", ""))
-
-
-def _split(table: Table, feature: str) -> tuple[str, str | None]:
-    """Return a feature's column, and the one alternative that it is for, if any."""
-    column, _, only = feature.partition(":")
-    return (column.strip(), only.strip()) if only and feature not in table else (feature, None)
+    added = [
+        Term(f"{_CONSTANT}:{name}", _CONSTANT, name) for name in map(composed, constants or ())
+    ]
+    terms += [term for term in added if term not in terms]
+    columns = []
+    for term in terms:
+        among = _offers_of(table, offers, term.only)
+        if term.only is not None and as_key(term.column) == _CONSTANT:
+            columns.append((term.name, among.astype(float)))
+        else:
+            parts = offers.parts(term.column, among) if among.any() else []
+            columns += read_features(term, terms, parts, len(among), exactly=roles.chosen is None)
+    return _gathered(offers, columns)
 
 
 def _is_spread(table: Table, stem: str) -> bool:
@@ -98,23 +105,20 @@ def _names_in(offers: Offers) -> Labels:
     return offers.alternatives
 
 
-def _values(table: Table, offers: Offers, column: str, only: str | None) -> Vector:
+def _offers_of(table: Table, offers: Offers, only: str | None) -> Mask:
+    """Mark the offers of one alternative, or of all."""
     if only is None:
-        return offers.read(column, np.ones(len(offers.cases.codes), bool))
+        return np.ones(len(offers.cases.codes), bool)
     texts, codes = _names_in(offers)
     among = np.array([as_key(text) == as_key(only) for text in texts])[codes]
-    values = among.astype(float)
-    if not among.any():
-        # New cases need not offer every alternative that the fit has seen.
-        if offers.chosen is not None:
-            hint = did_you_mean(only, texts)
-            raise InputError(f"{table.path}: no case offers the alternative '{only}'.{hint}")
-    elif as_key(column) != _CONSTANT:
-        values[among] = offers.read(column, among)
-    return values
+    # New cases need not offer every alternative that the fit has seen.
+    if not among.any() and offers.chosen is not None:
+        hint = did_you_mean(only, texts)
+        raise InputError(f"{table.path}: no case offers the alternative '{only}'.{hint}")
+    return among
 
 
-def _gathered(offers: Offers, columns: Iterable[Vector], names: tuple[str, ...]) -> ChoiceSets:
+def _gathered(offers: Offers, columns: Sequence[tuple[str, Vector]]) -> ChoiceSets:
     """Bring each case's rows together."""
     codes = offers.cases.codes
     order = slice(None) if (np.diff(codes) >= 0).all() else codes.argsort(kind="stable")
@@ -123,5 +127,6 @@ def _gathered(offers: Offers, columns: Iterable[Vector], names: tuple[str, ...])
         chosen = np.flatnonzero(offers.chosen[order]) - starts_of(counts)[:-1]
     if alternatives is not None:
         alternatives = Labels(alternatives.texts, alternatives.codes[order])
-    rows = np.column_stack(list(columns))[order]
+    names = as_names([name for name, _ in columns], len(columns), "features", "")
+    rows = np.column_stack([values for _, values in columns])[order]
     return ChoiceSets(rows, counts, chosen, names, offers.cases.texts, alternatives, offers.weights)

@@ -1,21 +1,14 @@
 """One column of a table, kept in the form in which it came until text or numbers are wanted."""
 
-import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from obverse.core.arrays import Indices, Vector
-from obverse.formats.tables.notation import Stored
-
-# A whole number as it is saved from a column of floats.
-_IDLE_POINT = re.compile(r"\A(\d+)\.00?\Z")
-_MISSING_TYPES = ("NoneType", "NAType", "NaTType")
+from obverse.formats.tables.cells import as_identifier, as_text, without_idle_point
 
 
 class Labels(NamedTuple):
@@ -35,8 +28,18 @@ class Labels(NamedTuple):
         if joined.isascii() and ".0" not in joined:
             return self
         codes = Labels.of(list(map(as_identifier, self.texts))).codes
-        texts = [_IDLE_POINT.sub(r"\1", self.texts[k]) for k in first_appearances(codes)[0]]
+        texts = [without_idle_point(self.texts[k]) for k in first_appearances(codes)[0]]
         return Labels(texts, codes[self.codes])
+
+    def as_texts(self) -> Labels:
+        """Read distinct values of any type as text, which may make some of them one."""
+        if set(map(type, self.texts)) == {int}:
+            return Labels(list(map(str, self.texts)), self.codes)
+        texts = list(map(as_text, self.texts))
+        if len(set(texts)) == len(texts):
+            return Labels(texts, self.codes)
+        distinct, codes = Labels.of(texts)
+        return Labels(distinct, codes[self.codes])
 
     def first_row(self, code: int | np.integer) -> int:
         return int((self.codes == code).argmax())
@@ -70,57 +73,49 @@ class TextColumn:
 
 @dataclass(frozen=True)
 class ArrayColumn:
-    """A column of a data frame or of a Parquet file."""
+    """Numbers, dates or any objects that NumPy holds."""
 
-    source: Any
+    array: np.ndarray
 
     def take(self, rows: Indices) -> Column:
-        return ArrayColumn(self._array[rows])
+        return ArrayColumn(self.array[rows])
 
     def labels(self) -> Labels:
-        array = self._array
+        array = self.array.astype("datetime64[us]") if self.array.dtype.kind == "M" else self.array
         if array.dtype.kind in "biuf":
             first, codes = first_appearances(array)
-            as_texts = str if array.dtype.kind in "iu" else as_text
-            return Labels(list(map(as_texts, array[first].tolist())), codes)
-        cells = array.astype(str).tolist() if array.dtype.kind in "mM" else array.tolist()
-        if set(map(type, cells)) != {str}:
-            return Labels.of(list(map(as_text, cells)))
-        padded = Labels.of(cells)
-        texts, codes = Labels.of([text.strip() for text in padded.texts])
-        return Labels(texts, codes[padded.codes])
+            return Labels(array[first].tolist(), codes).as_texts()
+        cells = array.tolist()
+        if set(map(type, cells)) == {str}:
+            return Labels.of(cells).as_texts()
+        return Labels.of(list(map(as_text, cells)))
 
     def plain_numbers(self) -> Vector | None:
-        return np.asarray(self._array, float) if self._array.dtype.kind in "biuf" else None
-
-    @cached_property
-    def _array(self) -> np.ndarray:
-        if isinstance(self.source, list | tuple):
-            return np.fromiter(self.source, object, len(self.source))
-        return np.asarray(self.source)
+        return np.asarray(self.array, float) if self.array.dtype.kind in "biuf" else None
 
 
 @dataclass(frozen=True)
-class ArrowColumn:
-    """Text that Arrow holds. It reads a point as the decimal mark, which must be `certain`."""
+class LateColumn:
+    """A column that is fetched only if it is asked for."""
 
-    cells: Any
-    certain: bool
+    fetch: Callable[[], Column]
 
     def take(self, rows: Indices) -> Column:
-        return ArrowColumn(self.cells.take(rows), self.certain)
+        return self._fetched.take(rows)
 
     def labels(self) -> Labels:
-        coded = self.cells.dictionary_encode()
-        return Labels(coded.dictionary.to_pylist(), np.from_dlpack(coded.indices).astype(np.intp))
+        return self._fetched.labels()
 
     def plain_numbers(self) -> Vector | None:
-        if not self.certain:
-            return None
-        try:
-            return np.asarray(np.from_dlpack(self.cells.cast("float64")), float)
-        except ValueError:
-            return None
+        return self._fetched.plain_numbers()
+
+    @cached_property
+    def _fetched(self) -> Column:
+        return self.fetch()
+
+
+def column_of_objects(cells: Any) -> Column:
+    return ArrayColumn(np.fromiter(cells, object, len(cells)))
 
 
 def first_appearances(values: np.ndarray) -> tuple[Indices, Indices]:
@@ -139,20 +134,3 @@ def repeated_rows(keys: Indices) -> Indices:
     if (np.diff(keys) > 0).all():
         return np.empty(0, np.intp)
     return np.delete(np.arange(len(keys)), first_appearances(keys)[0])
-
-
-def as_identifier(text: str) -> str:
-    """Return the form in which names are compared, which is the same for 7 and 7.0."""
-    plain = text if text.isascii() else unicodedata.normalize("NFKC", text)
-    return _IDLE_POINT.sub(r"\1", plain) if ".0" in plain else plain
-
-
-def as_text(cell: Any) -> str:
-    """Return a stored value as a person would type it. A missing one is blank."""
-    if isinstance(cell, str):
-        return cell.strip()
-    if isinstance(cell, float | np.floating | Decimal):
-        return "" if cell != cell else Stored(str(cell).removesuffix(".0"))
-    if isinstance(cell, list | tuple | np.ndarray):
-        return " ".join(map(as_text, cell))
-    return "" if type(cell).__name__ in _MISSING_TYPES else str(cell).strip()

@@ -4,21 +4,21 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from obverse.core.batch import collector_paused
 from obverse.formats.files import LineError, read_text
-from obverse.formats.tables.columns import ArrowColumn
 from obverse.formats.tables.grids import HEADER_LINES, Grid, HeaderSearch, as_header, grid_of_rows
 
 # A space comes last, since a title in words would otherwise pass for a header.
 _SEPARATORS = (",;\t|", " ")
 # Below this many characters, importing Arrow takes longer than it saves.
 _LARGE = 1_000_000
-# The characters of a large file that are searched for a decimal comma.
-_TOP = 100_000
+# For a table of one column, whose cells may hold any of the others.
+_NO_SEPARATOR = "\x1f"
 
 
 def read_delimited(path: Path, search: HeaderSearch) -> Grid:
@@ -35,14 +35,19 @@ def read_delimited(path: Path, search: HeaderSearch) -> Grid:
 
 def _find_header(lines: Sequence[str], search: HeaderSearch) -> tuple[str, int, list[str]]:
     """Return the separator, the header's line and its titles."""
-    for separators in _SEPARATORS:
-        for line, content in enumerate(lines, 1):
-            start = content[: csv.field_size_limit()]
+    marks, space = _SEPARATORS
+    starts = [line[: csv.field_size_limit()] for line in lines]
+    for separators, accepts in (
+        (marks, search.accepts),
+        (_NO_SEPARATOR + marks, search.accepts_alone),
+        (space, search.accepts),
+    ):
+        for line, start in enumerate(starts, 1):
             for separator in separators:
-                if separator == " " and any(other in start for other in _SEPARATORS[0]):
+                if separator == space and any(mark in start for mark in marks):
                     continue
                 titles = next(csv.reader([start], delimiter=separator, skipinitialspace=True))
-                if search.accepts(titles):
+                if accepts(titles):
                     return separator, line, titles
     raise search.failure()
 
@@ -83,6 +88,8 @@ def _read_regular(body: str, separator: str, titles: Sequence[str], header: int)
     from pyarrow import compute
     from pyarrow import csv as arrow_csv
 
+    from obverse.formats.tables.arrow import ArrowColumn
+
     if separator == " " or ' "' in body or len(as_header(titles)) < len(titles):
         return None
     data, names = body.rstrip("\n").encode(), list(map(str, range(len(titles))))
@@ -103,8 +110,13 @@ def _read_regular(body: str, separator: str, titles: Sequence[str], header: int)
     if compute.any(compute.and_(first, last)).as_py():
         return None  # The header may be repeated.
     rows = np.flatnonzero(sum(np.from_dlpack(compute.binary_length(each)) for each in cells))
-    decimal_comma = r'"\S?[\d.]+,\d+"' if separator == "," else r"\d,\d"
-    certain = separator != ";" and not re.search(decimal_comma, body[:_TOP])
-    columns = [ArrowColumn(each, certain) for each in cells]
+    has_points = cache(lambda: _has_points(body, separator))
+    columns = [ArrowColumn(each, has_points) for each in cells]
     kept = columns if len(rows) == table.num_rows else [each.take(rows) for each in columns]
     return Grid(titles, kept, rows + header + 1, header, separator)
+
+
+def _has_points(body: str, separator: str) -> bool:
+    """Tell whether nothing in a file speaks for a decimal comma."""
+    comma = r'"[^",]*,\d[^",]*"' if separator == "," else r",\d"
+    return separator != ";" and not re.search(comma, body) and not re.search(r"\.\d{3}\.", body)

@@ -1,33 +1,42 @@
-"""The links of a network: TNTP files, tables with a header, and bare edge lists."""
+"""The links of a network, from a table of any kind."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from obverse.core.arrays import Vector
-from obverse.core.errors import InputError, did_you_mean
-from obverse.formats.files import LineError, quoted, read_text, split_name
-from obverse.formats.numbers import parse_number
+from obverse.core.errors import InputError
+from obverse.formats.files import quoted, split_name
+from obverse.formats.tables import link_lines
 from obverse.formats.tables.columns import Labels, repeated_rows
-from obverse.formats.tables.table import Table, TableSource, open_table
+from obverse.formats.tables.grids import MissingColumns, as_key
+from obverse.formats.tables.levels import Part, Term, read_features
+from obverse.formats.tables.notation import SAMPLE
+from obverse.formats.tables.table import Table, TableSource, are_flags, open_table
 
 Node = int | str
 
-_TNTP_COLUMNS = ("capacity", "length", "free_flow_time", "b", "power", "speed", "toll", "link_type")
-_TNTP_FEATURES = ("length", "free_flow_time", "toll")
 _ENDS = (
     ("tail", "head"),
     ("from", "to"),
     ("source", "target"),
-    ("init_node", "term_node"),
+    link_lines.ENDS,
     ("from_node", "to_node"),
     ("from_node_id", "to_node_id"),
+    ("u", "v"),
 )
 _IDENTIFIERS = ("link", "link_id", "id")
+# What osmnx says of an edge that does not add up along a route.
+_OSM_TAGS = (
+    *("key", "osmid", "from", "to", "oneway", "reversed", "lanes", "maxspeed", "speed_kph"),
+    *("name", "ref", "width", "est_width", "bridge", "tunnel", "area", "bearing"),
+)
+# The row numbers of a frame that pandas saved and read again.
+_ROW_NUMBERS = re.compile(r"unnamed: \d+")
 
 
 @dataclass(frozen=True)
@@ -36,42 +45,65 @@ class LinkTable:
 
     tail: list[Node]
     head: list[Node]
-    features: dict[str, Vector]
+    features: list[tuple[str, Vector]]
     zones: Sequence[Node] = ()
     names: list[str] | None = None
 
 
-def read_links(source: TableSource, features: Sequence[str] | None) -> LinkTable:
-    if isinstance(source, str | PathLike):
-        path = Path(source)
-        extension = split_name(path)[1]
-        if extension == ".tntp":
-            return _read_tntp(path, features or _TNTP_FEATURES)
-        if extension in (".edgelist", ".edges"):
-            return _read_rows(path, read_text(path).split("\n"), None, features)
-    return _of_table(open_table(source, *_ENDS), features)
-
-
-def as_nodes(*columns: Sequence[str]) -> list[list[Node]]:
-    """Read labels as whole numbers if all of them are written as such, and otherwise as text."""
-    whole = all(re.fullmatch(r"0|-?[1-9][0-9]*", label) for label in set().union(*columns))
-    return [list(map(int, column)) if whole else list(column) for column in columns]
-
-
-def _of_table(table: Table, features: Sequence[str] | None) -> LinkTable:
-    ends = table.header_among(_ENDS)
-    identifier = table.first_of(_IDENTIFIERS)
-    others = [title for name, title in table.titles.items() if name not in (*ends, identifier)]
-    chosen = _chosen(table.path, features, [n for n in others if features or not table.is_prose(n)])
-    nodes = Labels.of([node for end in ends for node in table.filled(end)]).merged()
-    (spelt,) = as_nodes(nodes.texts)
-    tail, head = ([spelt[code] for code in half.tolist()] for half in np.split(nodes.codes, 2))
+def read_links(
+    source: TableSource, features: Sequence[str] | None, ends: Sequence[str] | None
+) -> LinkTable:
+    """Read the links between the columns `ends`."""
+    if isinstance(features, str):
+        raise InputError(f"features must be a list of columns, not the text '{features}'.")
+    is_pair = isinstance(ends, list | tuple) and all(isinstance(end, str) for end in ends)
+    if ends is not None and not (is_pair and len(set(map(as_key, ends))) == len(ends) == 2):
+        raise InputError(
+            "Name two columns as the ends of the links, as --ends A,B (ends= in Python)."
+        )
+    extension = split_name(Path(source))[1] if isinstance(source, str | PathLike) else ""
+    if extension == ".tntp":
+        table, first = link_lines.read_tntp(Path(source))
+        ends = ends or (
+            link_lines.ENDS
+            if all(end in table for end in link_lines.ENDS)
+            else table.grid.titles[:2]
+        )
+        links = _of_table(table, features or link_lines.usual_features(table), ends)
+        zones = {n for n in (*links.tail, *links.head) if isinstance(n, int) and n < first}
+        return replace(links, zones=sorted(zones))
+    if extension in (".edgelist", ".edges"):
+        table = link_lines.read_edge_list(Path(source))
+        return _of_table(table, features, ends or link_lines.ENDS)
     try:
-        columns = {name: table.vector(name) for name in chosen}
-    except InputError as error:
-        advice = " If it is no feature, name those that are with --features (features= in Python)."
-        raise (error if features else InputError(f"{error}{advice}")) from None
-    if identifier is None:
+        table = open_table(source, *([ends] if ends else _ENDS))
+    except MissingColumns as error:
+        advice = " If they have other names, give them with --ends A,B (ends= in Python)."
+        raise (error if ends else InputError(f"{error}{advice}")) from None
+    return _of_table(table, features, ends or table.header_among(_ENDS))
+
+
+def _of_table(table: Table, features: Sequence[str] | None, ends: Sequence[str]) -> LinkTable:
+    tails, heads = map(table.identifiers, ends)
+    nodes = Labels.of([*tails.texts, *heads.texts]).merged()
+    spelt = _as_nodes(nodes.texts)
+    tail, head = (
+        [spelt[code] for code in nodes.codes[codes].tolist()]
+        for codes in (tails.codes, heads.codes + len(tails.texts))
+    )
+    terms = [Term.parse(table, str(name)) for name in features or _numeric_columns(table, ends)]
+    columns = []
+    for term in terms:
+        table.title(term.column if term.only is None else term.name)
+        try:
+            parts = [Part(table, term.column, slice(None))]
+            columns += read_features(term, terms, parts, len(table), exactly=not features)
+        except InputError as error:
+            advice = (
+                " If it is no feature, name those that are with --features (features= in Python)."
+            )
+            raise (error if features else InputError(f"{error}{advice}")) from None
+    if (identifier := table.first_of(_IDENTIFIERS)) is None:
         return LinkTable(tail, head, columns)
     names = table.identifiers(identifier)
     for row in repeated_rows(names.codes):
@@ -79,51 +111,30 @@ def _of_table(table: Table, features: Sequence[str] | None) -> LinkTable:
     return LinkTable(tail, head, columns, names=names.texts)
 
 
-def _read_tntp(path: Path, features: Sequence[str]) -> LinkTable:
-    text = read_text(path)
-    stated = {key: int(n) for key, n in re.findall(r"<([A-Z ]+)>[ \t]*([0-9]{1,15})", text.upper())}
-    if "NUMBER OF LINKS" not in stated:
-        raise InputError(f"{path}: this is no TNTP network, as it has no <NUMBER OF LINKS>.")
-    lines = ["" if line.lstrip().startswith(("<", "~")) else line for line in text.split("\n")]
-    links = _read_rows(path, [line.partition(";")[0] for line in lines], _TNTP_COLUMNS, features)
-    if len(links.tail) != stated["NUMBER OF LINKS"]:
-        raise InputError(
-            f"{path}: states {stated['NUMBER OF LINKS']:,} links, but lists {len(links.tail):,}."
-        )
-    nodes, first = {*links.tail, *links.head}, stated.get("FIRST THRU NODE", 0)
-    zones = sorted(node for node in nodes if isinstance(node, int) and node < first)
-    return LinkTable(links.tail, links.head, links.features, zones)
+def _as_nodes(labels: Sequence[str]) -> list[Node]:
+    """Read labels as whole numbers if all of them are written as such, and otherwise as text."""
+    whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,99}", label) for label in labels)
+    return list(map(int, labels)) if whole else list(labels)
 
 
-def _read_rows(
-    path: Path, lines: list[str], names: Sequence[str] | None, features: Sequence[str] | None
-) -> LinkTable:
-    """Read lines of a tail, a head and some numbers, with spaces between and # before a comment."""
-    rows = {
-        n: cells for n, line in enumerate(lines, 1) if (cells := line.partition("#")[0].split())
-    }
-    if not rows:
-        raise InputError(f"{path}: there are no links.")
-    names = names or [f"f{k}" for k in range(len(next(iter(rows.values()))) - 2)]
-    numbers = []
-    for line, cells in rows.items():
-        try:
-            if len(cells) != len(names) + 2:
-                raise InputError(f"there are {len(cells)} values, not {len(names) + 2}.")
-            numbers.append(list(map(parse_number, cells[2:])))
-        except InputError as error:
-            raise LineError(path, line, str(error)) from None
-    columns = dict(zip(names, np.array(numbers).T, strict=True))
-    tail, head = as_nodes(*([cells[end] for cells in rows.values()] for end in (0, 1)))
-    return LinkTable(tail, head, {n: columns[n.casefold()] for n in _chosen(path, features, names)})
+def _numeric_columns(table: Table, ends: Sequence[str]) -> list[str]:
+    """Return the columns that are features by default."""
+    is_osm = "u" in table and ("key" in table or "osmid" in table)
+    others = {*map(as_key, ends), *_IDENTIFIERS, *(_OSM_TAGS if is_osm else ())}
+    titles = [
+        title
+        for name, title in table.titles.items()
+        if name not in others and not _ROW_NUMBERS.fullmatch(name) and _has_numbers(table, name)
+    ]
+    if not titles:
+        raise InputError(f"{table.path}: the links have no features.")
+    return titles
 
 
-def _chosen(path: Path, wanted: Sequence[str] | None, present: Sequence[str]) -> Sequence[str]:
-    if isinstance(wanted, str):
-        raise InputError(f"features must be a list of columns, not the text '{wanted}'.")
-    for name in wanted or ():
-        if str(name).casefold() not in map(str.casefold, present):
-            raise InputError(f"{path}: has no column '{name}'.{did_you_mean(str(name), present)}")
-    if not present:
-        raise InputError(f"{path}: the links have no features.")
-    return wanted or present
+def _has_numbers(table: Table, column: str) -> bool:
+    """Tell whether any cell starts as a number does, or all are yes and no."""
+    for rows in (table.take(np.arange(min(SAMPLE, len(table)))), table):
+        texts = list(filter(None, rows.cells(column).texts))
+        if any(re.match(r"\W*\d", text) for text in texts):
+            return True
+    return bool(texts) and are_flags(texts)

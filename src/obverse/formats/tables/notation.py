@@ -1,8 +1,9 @@
 """Numbers as people and spreadsheets write them, with either decimal mark."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 
 import numpy as np
 
@@ -10,25 +11,31 @@ from obverse.core.arrays import Vector
 from obverse.core.errors import InputError
 from obverse.formats.files import quoted
 from obverse.formats.numbers import INFINITE, parse_number
+from obverse.formats.tables.cells import Stored
 
 # How many cells of a long column are searched first for proof of the decimal mark.
 SAMPLE = 200
 
-_MINUS_SIGNS = str.maketrans("\u2212\u2013", "--")
+# Other minus signs, and the full-width forms that Japanese and Chinese keyboards give.
+_TO_ASCII = str.maketrans("\u2212\u2013", "--") | {c + 0xFEE0: c for c in b"0123456789+-.,"}
+# What a spreadsheet's formats of money and percentages put around a number.
+_UNIT = re.compile(r"\s*((?:R|US|[ACS])?[$¢-¥\u20a0-\u20bf%])\s*")
+_IN_BRACKETS = re.compile(r"\A\(\s*([\d.,][^()]*?)\s*\)\Z")
+# Apostrophes and spaces, which part thousands under either decimal mark.
+_GROUPINGS = "'\u2019 \xa0\u2009\u202f"
 # A number under each decimal mark, with or without marks between its thousands.
 _NOTATIONS = {
     decimal: re.compile(
-        rf"[+-]?(?=[{decimal}]?\d)(?:\d*+|[1-9]\d{{0,2}}(?:[{group}'\u2019\s]\d{{3}})++)"
+        rf"[+-]?(?=[{decimal}]?\d)(?:\d*+|[1-9]\d{{0,2}}(?:[{group}{_GROUPINGS}]\d{{3}})++)"
         rf"(?:[{decimal}]\d*+)?(?:[eE][+-]?\d++)?"
     )
     for decimal, group in (".,", ",.")
 }
-
-
-class Stored(str):
-    """The text of a cell that was stored as a number, so that its point is never in doubt."""
-
-    __slots__ = ()
+# A line that is a number under one mark and not under the other.
+_PROOFS = {
+    mark: re.compile(rf"^(?={_NOTATIONS[mark].pattern}$)(?!{_NOTATIONS[other].pattern}$)", re.M)
+    for mark, other in (".,", ",.")
+}
 
 
 class CellError(InputError):
@@ -39,10 +46,16 @@ class CellError(InputError):
         self.index = index
 
 
-def proved_marks(cells: Iterable[str]) -> set[str]:
+def proved_marks(cells: Sequence[str]) -> set[str]:
     """Return the decimal marks that some cell needs in order to be a number."""
-    readings = (_readings(cell) for cell in cells if not isinstance(cell, Stored))
-    return {mark for found in readings if len(found) == 1 for mark in found}
+    text = "\n".join([cell for cell in cells if not isinstance(cell, Stored)])
+    text = text if text.isascii() else text.translate(_TO_ASCII)
+    return {
+        mark
+        for mark, other in (".,", ",.")
+        if (mark in text or re.search(rf"[{other}]\d{{3}}[{other}]", text))
+        and _PROOFS[mark].search(text)
+    }
 
 
 def is_number(cell: str) -> bool:
@@ -56,7 +69,26 @@ def read_numbers(cells: Sequence[str], separator: str, around: Callable[[], set[
     """
     if (plain := _read_plainly(cells)) is not None:
         return plain
-    marks = proved_marks(cells) or around()
+    if unit := _shared_unit(cells):
+        # An accountant's zero is a dash.
+        bare = [re.sub(r"\A-\Z", "0", _UNIT.sub("", cell, count=1)) for cell in cells]
+        return _read_each(bare, separator, around) / (100 if unit == "%" else 1)
+    return _read_each(cells, separator, around)
+
+
+def _shared_unit(cells: Sequence[str]) -> str | None:
+    """Return the sign of a currency or of a percentage, if every cell starts or ends with it."""
+    units = set()
+    for cell in filter(None, cells):
+        found = _UNIT.search(cell)
+        if not found or (cell[: found.start()].strip("(+-") and cell[found.end() :].strip(")")):
+            return None
+        units.add(found[1])
+    return units.pop() if len(units) == 1 else None
+
+
+def _read_each(cells: Sequence[str], separator: str, around: Callable[[], set[str]]) -> Vector:
+    marks = cache(lambda: proved_marks(cells) or around())
     values = np.full(len(cells), np.nan)
     for index, cell in enumerate(cells):
         try:
@@ -80,7 +112,7 @@ def _read_plainly(cells: Sequence[str]) -> Vector | None:
     return None
 
 
-def _settle(cell: str, marks: set[str], separator: str) -> str:
+def _settle(cell: str, proved: Callable[[], set[str]], separator: str) -> str:
     """Choose among a cell's readings, given the decimal marks that other cells prove."""
     if isinstance(cell, Stored):
         return cell
@@ -88,7 +120,7 @@ def _settle(cell: str, marks: set[str], separator: str) -> str:
         raise InputError(f"{quoted(cell)} is not a number.")
     if len(set(found.values())) == 1:
         return next(iter(found.values()))
-    if len(marks) == 1:
+    if len(marks := proved()) == 1:
         return found[next(iter(marks))]
     # Semicolons are the sign of a locale with decimal commas.
     usual = "," if separator == ";" else "."
@@ -100,7 +132,9 @@ def _settle(cell: str, marks: set[str], separator: str) -> str:
 
 def _readings(cell: str) -> dict[str, str]:
     """Return the cell in Python's notation, for each decimal mark under which it is a number."""
-    cell = cell.translate(_MINUS_SIGNS)
+    if not cell.isascii():
+        cell = cell.translate(_TO_ASCII)
+    cell = _IN_BRACKETS.sub(r"-\1", cell) if cell.endswith(")") else cell
     return {
         mark: re.sub(rf"[^\deE+\-{mark}]", "", cell).replace(",", ".")
         for mark, notation in _NOTATIONS.items()

@@ -8,20 +8,22 @@ import numpy as np
 from obverse.core.arrays import Mask, Vector
 from obverse.core.errors import InputError
 from obverse.formats.files import quoted
+from obverse.formats.tables.cells import as_flag
 from obverse.formats.tables.columns import Labels, first_appearances, repeated_rows
 from obverse.formats.tables.grids import as_key
-from obverse.formats.tables.table import FLAGS, Table
+from obverse.formats.tables.levels import Part
+from obverse.formats.tables.table import Table
 
 
 @dataclass(frozen=True)
 class Offers:
-    """Each available alternative of each case. `read` gives a column's values for some of them."""
+    """Each available alternative of each case. `parts` finds a column's cells for some of them."""
 
     cases: Labels
     alternatives: Labels | None
     chosen: Mask | None
     weights: Vector | float
-    read: Callable[[str, Mask], Vector]
+    parts: Callable[[str, Mask], list[Part]]
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,9 @@ def long_offers(table: Table, roles: Roles) -> Offers:
         None if names is None else Labels(names.texts, names.codes[kept]),
         None if chosen is None else chosen[kept],
         table.case_weights(roles.weight, cases),
-        lambda column, among: table.only(among).vector(column),
+        lambda column, among: [
+            Part(table.only(among), column, slice(None) if among.all() else np.flatnonzero(among))
+        ],
     )
 
 
@@ -77,12 +81,14 @@ def _chosen_rows(table: Table, column: str, cases: Labels, names: Labels | None)
     if names is None:
         return table.flags(column, blanks=True)
     marks = table.labels(column, blanks=True)
-    if all(not text or text.casefold() in FLAGS for text in marks.texts):
+    codes = {as_key(text): code for code, text in enumerate(names.texts)}
+    meant = np.array([codes.get(as_key(text), -1) for text in marks.texts])
+    # Alternatives may themselves be called 0 and 1.
+    could_name = len(meant) > 1 and (meant >= 0).all() and len(cases.texts) < len(table)
+    if not could_name and all(not text or as_flag(text) is not None for text in marks.texts):
         return table.flags(column, blanks=True)
     if (marks.codes != marks.codes[first_appearances(cases.codes)[0]][cases.codes]).any():
         return table.flags(column, blanks=True)
-    codes = {as_key(text): code for code, text in enumerate(names.texts)}
-    meant = np.array([codes.get(as_key(text), -1) for text in marks.texts])
     return meant[marks.codes] == names.codes
 
 

@@ -1,7 +1,6 @@
 """One reader for every table: text files, workbooks, Parquet files and data frames."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,27 +14,20 @@ from obverse.core.arrays import Indices, Mask, Vector
 from obverse.core.errors import InputError, did_you_mean
 from obverse.formats.files import LineError, quoted, split_name
 from obverse.formats.numbers import INFINITE
-from obverse.formats.tables.columns import Column, Labels, TextColumn, as_text, first_appearances
+from obverse.formats.tables.cells import as_flag, as_text, first_error, first_non_name
+from obverse.formats.tables.columns import Column, Labels, TextColumn, first_appearances
 from obverse.formats.tables.delimited import read_delimited
+from obverse.formats.tables.frames import PARQUET, read_frame, read_parquet
 from obverse.formats.tables.grids import Grid, HeaderSearch, as_key
-from obverse.formats.tables.grids import MissingColumns as MissingColumns
-from obverse.formats.tables.notation import SAMPLE, CellError, is_number, proved_marks, read_numbers
-from obverse.formats.tables.sheets import (
-    PARQUET,
-    WORKBOOKS,
-    read_frame,
-    read_parquet,
-    read_workbook,
-)
+from obverse.formats.tables.notation import CellError, read_numbers
+from obverse.formats.tables.workbooks import WORKBOOKS, read_workbook
 
 # The path of a file, a data frame, or a dictionary of columns.
 TableSource = Any
 
 _FRAME = Path("The data frame")
-_YES = ("1", "1.0", "1,0", "1.00", "1,00", "yes", "y", "true", "t", "x", "wahr", "vrai")
-_NO = ("0", "0.0", "0,0", "0.00", "0,00", "no", "n", "false", "f", "falsch", "faux")
-_NO_VALUE = {"NaN", "nan", "n/a", "N/A", "NULL", "#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?"}
-FLAGS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+# Single letters that are a yes and a no together. Others, such as M and F, are names.
+_FLAG_LETTERS = ({"y", "n"}, {"t", "f"})
 
 
 @dataclass(frozen=True)
@@ -47,6 +39,11 @@ class Table:
     # The header as it is written, by its lower case.
     titles: dict[str, str]
     rows: Indices | None = None
+
+    @classmethod
+    def of(cls, path: Path, grid: Grid) -> Table:
+        titles = {as_key(title): title.strip() for title in grid.titles if title.strip()}
+        return cls(path, grid, titles)
 
     def __len__(self) -> int:
         return len(self.grid.places if self.rows is None else self.rows)
@@ -66,7 +63,7 @@ class Table:
     @cached_property
     def columns(self) -> dict[str, list[str]]:
         """Every cell as text without its padding."""
-        return {name: _spelt_out(self._column(name).labels()) for name in self.titles}
+        return {name: _spelt_out(self.labels(name, blanks=True)) for name in self.titles}
 
     def place(self, row: int) -> str:
         return f"{'line' if self.separator else 'row'} {self.lines[row]}"
@@ -104,7 +101,7 @@ class Table:
         for name, values in (wanted or {}).items():
             several = isinstance(values, Iterable) and not isinstance(values, str)
             allowed = [as_key(as_text(value)) for value in (values if several else [values])]
-            texts, codes = table.labels(name, blanks=True)
+            texts, codes = table.cells(name)
             table = table.only(np.array([as_key(text) in allowed for text in texts])[codes])
             if not len(table):
                 raise InputError(
@@ -112,20 +109,21 @@ class Table:
                 )
         return table
 
+    def cells(self, name: str) -> Labels:
+        """Return a column's texts, whatever they are."""
+        return self._column(name).labels()
+
     def labels(self, name: str, *, blanks: bool = False) -> Labels:
-        labels = self._column(name).labels()
+        """Read a column of text, which may hold none of a spreadsheet's errors."""
+        labels = self.cells(name)
         if not blanks and "" in labels.texts:
             raise self._blank(labels.first_row(labels.texts.index("")), name)
-        return labels
+        return self._unless(first_error(labels.texts), labels, name)
 
     def identifiers(self, name: str) -> Labels:
-        """Read a column of names, none of which may stand for a missing value."""
-        labels = self.labels(name).merged()
-        if not _NO_VALUE.isdisjoint(labels.texts):
-            code = next(code for code, text in enumerate(labels.texts) if text in _NO_VALUE)
-            cause = f"{quoted(labels.texts[code])} stands for a missing value."
-            raise self._bad_cell(labels.first_row(code), name, cause)
-        return labels
+        """Read a column of names, none of which may be missing or rounded."""
+        labels = self.labels(name)
+        return self._unless(first_non_name(labels.texts), labels, name).merged()
 
     def keys(self, names: Sequence[str]) -> Labels:
         """Return what these columns say together, such as "ann/2" for a person and a task."""
@@ -153,7 +151,7 @@ class Table:
         if plain is not None and (np.abs(plain) < INFINITE).all():
             return plain
         labels = self.labels(name)
-        if all(text.casefold() in FLAGS and len(text) > 1 for text in labels.texts):
+        if are_flags(labels.texts):
             return self.flags(name).astype(float)
         return self._parse(name, labels)
 
@@ -164,16 +162,10 @@ class Table:
             return plain == 1
         labels = self.labels(name, blanks=blanks)
         for code, text in enumerate(labels.texts):
-            if text and text.casefold() not in FLAGS:
+            if text and as_flag(text) is None:
                 cause = f"{quoted(text)} is not 1 or 0, yes or no, or true or false."
-                raise self._bad_cell(labels.first_row(code), name, cause)
-        return np.array([FLAGS.get(text.casefold(), False) for text in labels.texts])[labels.codes]
-
-    def is_prose(self, name: str) -> bool:
-        """Tell whether a column holds no number at all, nor a yes or a no."""
-        texts = self.labels(name, blanks=True).texts
-        has_flags = any(texts) and all(text.casefold() in FLAGS for text in texts if text)
-        return not has_flags and not any(re.search(r"\A\W*\d", text) for text in texts)
+                raise self.bad_cell(labels.first_row(code), name, cause)
+        return np.array([bool(as_flag(text)) for text in labels.texts])[labels.codes]
 
     def case_weights(self, name: str | None, cases: Labels) -> Vector | float:
         """Read each case's weight, which all of its rows must agree on."""
@@ -181,11 +173,11 @@ class Table:
             return 1.0
         values = self.vector(name)
         for row in np.flatnonzero(values <= 0):
-            raise self._bad_cell(row, name, f"the weight {values[row]:g} is not above 0.")
+            raise self.bad_cell(row, name, f"the weight {values[row]:g} is not above 0.")
         weights = values[first_appearances(cases.codes)[0]]
         for row in np.flatnonzero(values != weights[cases.codes]):
             earlier = f"the weight {weights[cases.codes[row]]:g} above"
-            raise self._bad_cell(
+            raise self.bad_cell(
                 row, name, f"{quoted(cases.cell(row))} has {earlier}, but {values[row]:g} here."
             )
         return weights
@@ -202,30 +194,43 @@ class Table:
 
     def _parse(self, name: str, labels: Labels) -> Vector:
         try:
-            return read_numbers(labels.texts, self.separator, self._marks)[labels.codes]
+            return read_numbers(labels.texts, self.separator, lambda: self.grid.decimal_marks)[
+                labels.codes
+            ]
         except CellError as error:
-            raise self._bad_cell(labels.first_row(error.index), name, str(error)) from None
+            raise self.bad_cell(labels.first_row(error.index), name, str(error)) from None
 
-    def _marks(self) -> set[str]:
-        """Return the decimal marks that the tops of the columns of numbers prove."""
-        top = np.arange(min(SAMPLE, len(self.grid.places)))
-        samples = ([*filter(None, each.take(top).labels().texts)] for each in self.grid.columns)
-        return set().union(*(proved_marks(s) for s in samples if all(map(is_number, s))))
+    def _unless(self, fault: tuple[int, str] | None, labels: Labels, name: str) -> Labels:
+        if fault is not None:
+            raise self.bad_cell(labels.first_row(fault[0]), name, fault[1])
+        return labels
 
     def _blank(self, row: int, name: str) -> InputError:
         return self.error(row, f"'{self.title(name)}' is blank.")
 
-    def _bad_cell(self, row: int | np.integer, name: str, cause: str) -> InputError:
+    def bad_cell(self, row: int | np.integer, name: str, cause: str) -> InputError:
         return self.error(row, f"in column '{self.title(name)}', {cause}")
 
 
-def open_table(source: TableSource, *headers: Sequence[str], mentioning: str = "") -> Table:
+def are_flags(texts: Sequence[str]) -> bool:
+    """Tell whether some distinct texts are all yes and no, in words or in letters."""
+    if any(as_flag(text) is None or text[0].isdigit() for text in texts):
+        return False
+    letters = {text.casefold() for text in texts if len(text) == 1}
+    return any(letters <= pair for pair in _FLAG_LETTERS)
+
+
+def open_table(
+    source: TableSource, *headers: Sequence[str], mentioning: str = "", may_be_narrow: bool = False
+) -> Table:
     """Read every column from under the first row that has all the names of one of the `headers`.
 
-    Where no whole name is known, a title must be found `mentioning` a part of one.
+    Where no whole name is known, a title must be found `mentioning` a part of one. A table that
+    `may_be_narrow` can have a single column.
     """
     path = Path(source) if isinstance(source, str | PathLike) else _FRAME
-    search = HeaderSearch(path, [list(map(as_key, names)) for names in headers], as_key(mentioning))
+    options = [list(map(as_key, names)) for names in headers]
+    search = HeaderSearch(path, options, as_key(mentioning), may_be_narrow)
     if path is _FRAME:
         grid = read_frame(source, search)
     elif (extension := split_name(path)[1]) in WORKBOOKS:
@@ -234,9 +239,7 @@ def open_table(source: TableSource, *headers: Sequence[str], mentioning: str = "
         grid = (read_parquet if extension in PARQUET else read_delimited)(path, search)
     if not len(grid.places):
         raise InputError(f"{path}: there are no rows under the header.")
-    return Table(
-        path, grid, {as_key(title): title.strip() for title in grid.titles if title.strip()}
-    )
+    return Table.of(path, grid)
 
 
 def read_table(

@@ -10,7 +10,8 @@ import numpy as np
 from obverse.core.arrays import Indices, Vector
 from obverse.core.errors import InputError
 from obverse.formats.files import quoted
-from obverse.formats.tables.columns import Labels, as_identifier, repeated_rows
+from obverse.formats.tables.cells import as_identifier
+from obverse.formats.tables.columns import Labels, repeated_rows
 from obverse.formats.tables.table import Table
 from obverse.problems.network.network import BaseNetwork
 from obverse.problems.stack import starts_of
@@ -69,7 +70,7 @@ class Gazetteer:
 
     def find_nodes(self, table: Table, column: str) -> Indices:
         """Return the number of the node in each row."""
-        labels, numbers = table.labels(column), _numbers_of(self.nodes)
+        labels, numbers = table.identifiers(column), _numbers_of(self.nodes)
         for code, text in enumerate(labels.texts):
             if as_identifier(text) not in numbers:
                 cause = f"the network has no node {quoted(text)}."
@@ -141,7 +142,7 @@ def _steps(
     kind: str,
     advice: str,
 ) -> _Steps:
-    cells, known = table.labels(column), _numbers_of(names)
+    cells, known = table.identifiers(column), _numbers_of(names)
     lists = []
     for code, cell in enumerate(map(as_identifier, cells.texts)):
         try:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,23 +11,31 @@ import numpy as np
 from obverse.core.arrays import Mask, Vector
 from obverse.core.errors import InputError, did_you_mean
 from obverse.formats.files import quoted
-from obverse.formats.tables.columns import Labels, as_text, repeated_rows
+from obverse.formats.tables.cells import as_identifier, as_text
+from obverse.formats.tables.columns import Labels, repeated_rows
 from obverse.formats.tables.grids import as_key
+from obverse.formats.tables.levels import Part
 from obverse.formats.tables.offers import Offers, Roles, check_some_available, unavailable
+from obverse.formats.tables.summaries import sort_out
 from obverse.formats.tables.table import Table
 
 # Their names in the header, perhaps by their codes in the chosen column.
 Alternatives = Mapping[Any, str] | Iterable[str]
 
 _JOINTS = ("_", ".", " ", "-", ":", "")
+_PREFIXED = re.compile(r"(?P<word>[^\W\d_]+)(?:[_. :-]|(?=\d))(?P<rest>.+)")
+# Enough to tell whether a column is worked out from others.
+_SAMPLE_ROWS = 1_000
 _NAME_THEM = "Name the alternatives with --alternatives (alternatives= in Python)"
 
 
 def names_beside(table: Table, stem: str) -> dict[str, str]:
     """Return what is joined to `stem` in the titles of columns, by those titles."""
-    joint, word = r"(?:[_. :-]|(?<=\D)(?=\d+$))", re.escape(stem)
+    joint, word = r"(?:[_. :-]|(?<=\D)(?=\d+$))", re.escape(" ".join(as_identifier(stem).split()))
     pattern = re.compile(rf"{word}{joint}(.+)|(.+){joint}{word}", re.IGNORECASE)
-    matches = filter(None, map(pattern.fullmatch, table.titles.values()))
+    matches = filter(
+        None, (pattern.fullmatch(" ".join(as_identifier(t).split())) for t in table.titles.values())
+    )
     return {match[0]: match[1] or match[2] for match in matches}
 
 
@@ -43,7 +53,7 @@ def wide_offers(
     cases = _cases(table, roles.case)
     marks = None if roles.chosen is None else table.labels(roles.chosen)
     if alternatives is None:
-        names = _found_names(table, stems or others)
+        names = _found_names(table, stems or others, marks)
         codes = names
     else:
         codes, names = _given_names(table, alternatives)
@@ -65,17 +75,17 @@ def wide_offers(
         chosen = picks[rows] == offered
     check_some_available(table, cases, kept.sum(axis=1) > 0)
 
-    def read(stem: str, among: Mask) -> Vector:
-        values = np.zeros(len(rows))
+    def parts(stem: str, among: Mask) -> list[Part]:
+        found = []
         for code, name in enumerate(names):
             own = np.flatnonzero(among & (offered == code))
             column = _column_of(table, stem, name) or (None if stem in stems else stem)
             if len(own) and column is not None:
-                values[own] = table.take(rows[own]).vector(column)
-        return values[among]
+                found.append(Part(table.take(rows[own]), column, own))
+        return found
 
     weights = table.case_weights(roles.weight, cases)
-    return Offers(Labels(cases.texts, rows), Labels(names, offered), chosen, weights, read)
+    return Offers(Labels(cases.texts, rows), Labels(names, offered), chosen, weights, parts)
 
 
 def _cases(table: Table, columns: Sequence[str]) -> Labels:
@@ -102,7 +112,9 @@ def _given_names(table: Table, alternatives: Alternatives) -> tuple[list[str], l
     if isinstance(alternatives, str) or not isinstance(alternatives, Iterable):
         raise InputError("alternatives must be a list of names, or map codes to names.")
     codes = list(map(as_text, alternatives))
-    names = list(map(str, alternatives.values())) if isinstance(alternatives, Mapping) else codes
+    names = (
+        list(map(as_text, alternatives.values())) if isinstance(alternatives, Mapping) else codes
+    )
     if len(set(map(as_key, names))) < max(2, len(names)):
         raise InputError("alternatives must have two or more names, none of them twice.")
     for name in names:
@@ -114,10 +126,12 @@ def _given_names(table: Table, alternatives: Alternatives) -> tuple[list[str], l
     return codes, names
 
 
-def _found_names(table: Table, stems: Sequence[str]) -> list[str]:
+def _found_names(table: Table, stems: Sequence[str], marks: Labels | None) -> list[str]:
     """Return the alternatives that the header names, if there can be no doubt of them."""
     beside = {title: name for stem in stems for title, name in names_beside(table, stem).items()}
     names = list({as_key(name): name for name in beside.values()}.values())
+    names = _without_summaries(table, stems, names, marks)
+    beside = {title: name for title, name in beside.items() if as_key(name) in map(as_key, names)}
     whole = [name for name in names if all(_column_of(table, stem, name) for stem in stems)]
     used = {as_key(_column_of(table, stem, name) or "") for stem in stems for name in whole}
     for title, name in beside.items():
@@ -132,17 +146,61 @@ def _found_names(table: Table, stems: Sequence[str]) -> list[str]:
     return whole
 
 
+def _without_summaries(
+    table: Table, stems: Sequence[str], names: list[str], marks: Labels | None
+) -> list[str]:
+    top = table.take(np.arange(min(len(table), _SAMPLE_ROWS)))
+
+    def column(stem: str, name: str) -> Vector | None:
+        with suppress(InputError):
+            return top.vector(_column_of(table, stem, name) or "")
+        return None
+
+    places = [] if marks is None else _places(marks.texts, names, names)
+    chosen = {names[place] for place in places if place is not None}
+    sure, doubtful = sort_out(names, chosen, cache(lambda name: [column(s, name) for s in stems]))
+    names = [name for name in names if name not in sure]
+    if doubtful:
+        title = next(filter(None, (_column_of(table, stem, doubtful[0]) for stem in stems)))
+        others = ",".join(name for name in names if name not in doubtful)
+        raise InputError(
+            f"{table.path}: it is not clear that the column '{table.title(title)}' is of an "
+            f"alternative. {_NAME_THEM}, as {others or 'A,B'} or as {','.join(names)}."
+        )
+    return names
+
+
+def _places(texts: Sequence[str], codes: Sequence[str], names: Sequence[str]) -> list[int | None]:
+    """Return the place among the `names` of each choice, if it has one."""
+    known = {as_key(text): place for each in (names, codes) for place, text in enumerate(each)}
+    keys = list(map(as_key, texts))
+    if known.keys().isdisjoint(keys) and codes == names:
+        # One side may have a word that the other lacks, as with `choice2` and `price2`.
+        keys, bare = _unprefixed(keys), _unprefixed(list(map(as_key, names)))
+        known = {key: place for place, key in enumerate(bare)}
+    return [known.get(key) for key in keys]
+
+
+def _unprefixed(keys: list[str]) -> list[str]:
+    matches = [match for match in map(_PREFIXED.fullmatch, keys) if match]
+    is_shared = len(matches) == len(keys) and len({match["word"] for match in matches}) == 1
+    if is_shared and (len(keys) > 1 or matches[0]["rest"].isdigit()):
+        return [match["rest"] for match in matches]
+    return keys
+
+
 def _picks(table: Table, marks: Labels, codes: list[str], names: list[str]) -> np.ndarray:
     """Return the place among the `names` of each row's choice."""
-    places = {as_key(text): place for texts in (names, codes) for place, text in enumerate(texts)}
-    for code, text in enumerate(marks.texts):
-        if as_key(text) not in places:
-            example = ",".join(f"{number}={name}" for number, name in enumerate(names[:2], 1))
-            advice = (
-                f"{_NAME_THEM}, with any codes as in {example}."
-                if codes == names
-                else "To leave such rows out, use --where (where= in Python)."
-            )
-            cause = f"the choice {quoted(text)} is not one of {', '.join(codes)}. {advice}"
-            raise table.error(marks.first_row(code), cause)
-    return np.array([places[as_key(text)] for text in marks.texts])[marks.codes]
+    places = _places(marks.texts, codes, names)
+    if None in places:
+        code = places.index(None)
+        advice = "To leave such rows out, use --where (where= in Python)."
+        if codes == names and set(places) == {None}:
+            pairs = zip(sorted(marks.texts), names[:2], strict=False)
+            example = ",".join(f"{mark}={name}" for mark, name in pairs)
+            advice = f"{_NAME_THEM}, each after its code, in the form {example}."
+        elif codes == names:
+            advice = f"{_NAME_THEM}, if it is one that has no columns. {advice}"
+        cause = f"the choice {quoted(marks.texts[code])} is not one of {', '.join(codes)}. {advice}"
+        raise table.error(marks.first_row(code), cause)
+    return np.array(places)[marks.codes]
