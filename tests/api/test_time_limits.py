@@ -92,3 +92,10 @@ def test_the_time_shown_includes_the_held_out_fit(monkeypatch):
     hold_out = commands.hold_out
     monkeypatch.setattr(commands, "hold_out", lambda *a: (time.sleep(0.3), hold_out(*a))[1])
     assert ov.fit(knapsack_study(3), holdout=0.3).to_dict()["seconds"] > 0.3
+
+
+def test_a_saved_learner_keeps_its_limit(tmp_path):
+    problem = subset_sum()
+    learner = ov.online.Learner(feature_names=["size"], fixed={"size": 1}, solve_limit=0.05)
+    learner.save(tmp_path / "learner.json")
+    assert not ov.online.Learner.load(tmp_path / "learner.json").recommend(problem).proved

@@ -209,6 +209,7 @@ class Learner:
             rounds=self.rounds,
             mistakes=self.mistakes,
             regret=self.regret,
+            solve_limit=self._budget().solve_limit,
             rules=[(rule.feature, rule.variable, rule.coefficient) for rule in self._reading.rules],
         )
 
@@ -227,7 +228,7 @@ class Learner:
                 memory=saved.memory,
                 probes=saved.probes,
                 seed=saved.seed,
-                solve_limit=solve_limit,
+                solve_limit=saved.solve_limit if solve_limit is None else solve_limit,
             )
             if learner._engine is not None:
                 learner._engine = learner._engine.restored(saved.arrays(), saved.rounds)

@@ -43,6 +43,7 @@ class SavedLearner(Header):
     regret: float | None
     rules: list[tuple[str, str, float | None]]
     state: dict[str, _Array]
+    solve_limit: Annotated[float, Meta(ge=0)] | None = None
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {key: np.array(a.values, a.kind).reshape(a.shape) for key, a in self.state.items()}
