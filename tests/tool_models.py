@@ -8,8 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import highspy
 import numpy as np
 import pytest
 
@@ -207,6 +210,78 @@ def in_cpsat(data):
     return Built(model, features, x, over, solve)
 
 
+def in_mathopt(data):
+    mathopt = pytest.importorskip("ortools.math_opt.python.mathopt")
+    model = mathopt.Model()
+    # This leaves a gap in the ids.
+    model.delete_variable(model.add_variable())
+    x = [[model.add_binary_variable(name=f"x_{i}_{j}") for j in range(N)] for i in range(N)]
+    over = [model.add_variable(lb=0, name=f"over_{j}") for j in range(N)]
+    rows, features = scalar_parts(data, x, over)
+    for row in rows:
+        model.add_linear_constraint(row)
+
+    def solve(objective):
+        model.minimize(objective)
+        return mathopt.solve(model, mathopt.SolverType.GSCIP)
+
+    return Built(model, features, x, over, solve)
+
+
+def in_highspy(data):
+    model = highspy.Highs()
+    model.silent()
+    x = [[model.addBinary(name=f"x_{i}_{j}") for j in range(N)] for i in range(N)]
+    over = model.addVariables(N, name_prefix="over_")
+    rows, features = scalar_parts(data, x, over)
+    model.addConstrs(rows)
+
+    def solve(objective):
+        model.minimize(objective)
+
+    return Built(model, features, x, over, solve)
+
+
+def in_pyscipopt(data):
+    model = pytest.importorskip("pyscipopt").Model()
+    model.hideOutput()
+    over = model.addMatrixVar((N,), name="over")
+    x = model.addMatrixVar((N, N), vtype="B", name="x")
+    rows, features = scalar_parts(data, x, over)
+    model.addConss(rows)
+
+    def solve(objective):
+        model.setObjective(objective)
+        model.optimize()
+
+    return Built(model, features, x, over, solve)
+
+
+def solved_from_its_file(model):
+    """Solve a docplex model without CPLEX: docplex writes it, and HiGHS reads that."""
+    highs = highspy.Highs()
+    highs.silent()
+    with TemporaryDirectory() as folder:
+        highs.readModel(model.export_as_lp(str(Path(folder, "model.lp"))))
+    highs.run()
+    values = dict(zip(highs.allVariableNames(), highs.allVariableValues(), strict=True))
+    return model.new_solution({v: values[v.lp_name] for v in model.iter_variables()})
+
+
+def in_docplex(data):
+    model = pytest.importorskip("docplex.mp.model").Model()
+    x = [model.binary_var_list(N, name=f"x_{i}") for i in range(N)]
+    over = model.continuous_var_list(N, name="over")
+    rows, features = scalar_parts(data, x, over)
+    model.add_constraints(rows)
+
+    def solve(objective):
+        model.minimize(objective)
+        return solved_from_its_file(model)
+
+    return Built(model, features, x, over, solve)
+
+
 BUILDERS = {
     "pulp": in_pulp,
     "pyomo": in_pyomo,
@@ -216,4 +291,8 @@ BUILDERS = {
     "gurobi": in_gurobi,
     "pywraplp": in_pywraplp,
     "cpsat": in_cpsat,
+    "mathopt": in_mathopt,
+    "highspy": in_highspy,
+    "pyscipopt": in_pyscipopt,
+    "docplex": in_docplex,
 }

@@ -69,8 +69,10 @@ def test_a_model_with_no_values_is_not_fitted(tool):
 def test_another_models_variables_are_refused(tool):
     data = Data.drawn(0)
     built, other = BUILDERS[tool](data), BUILDERS[tool](data)
+    # highspy's variables know their model, but its expressions do not.
+    late = other.over[0] if tool == "highspy" else other.features["overtime"]
     with pytest.raises(ov.InputError, match=r"Feature 'late': Variable 'over.*not in this model"):
-        ov.observe(built.model, {**built.features, "late": other.features["overtime"]})
+        ov.observe(built.model, {**built.features, "late": late})
     with pytest.raises(ov.InputError, match=r"Variable 'x.*not in this model"):
         ov.observe(built.model, built.features, by_variable(other, *data.best(TRUE)[:2]))
     with pytest.raises(ov.InputError, match="Feature 'words': It must be a linear expression"):
@@ -109,7 +111,7 @@ import sys, obverse as ov
 try:
     ov.observe("model.lp", {"cost": 1})
 except ov.InputError as error:
-    print(error, {"pulp", "pyomo", "mip", "linopy", "cvxpy"} & set(sys.modules))
+    print(error, {"pulp", "pyomo", "mip", "linopy", "cvxpy", "docplex"} & set(sys.modules))
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.stdout.endswith("not str. set()\n")

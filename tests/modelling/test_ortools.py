@@ -112,10 +112,67 @@ def test_a_broken_constraint_is_named():
         ([0, 1, 5], "no_overlap constraint 'machine'"),
         ([0, 2, 5], "cumulative constraint '#6'"),
         ([4, 6, 0], r"'release' \(has 0, needs at least 1\)"),
-        (ov.Partial([0, 2, None]), "partial decision needs a linear model"),
+        (ov.Partial([0, 1, None]), "no_overlap constraint 'machine'"),
+        (ov.Partial([0.5, None, None]), "'start0' to 0.5, not a whole number"),
+        (ov.Partial([99, None, None]), "'start0' to 99, outside its domain"),
     ]:
         with pytest.raises(ov.InputError, match=message):
             ov.observe(model, features, values)
+
+
+def shifts(demand):
+    """Choose shifts. Helpers that only enforced and other constraints define price the choice."""
+    model = cp_model.CpModel()
+    on = [model.new_bool_var(f"on{j}") for j in range(3)]
+    short, peak = model.new_int_var(0, 10**9, "short"), model.new_int_var(0, 9, "peak")
+    split = model.new_bool_var("split")
+    model.add(short >= demand - 2 * on[0] - 3 * on[1] - 4 * on[2])
+    model.add(split == 1).only_enforce_if([on[0], ~on[1], on[2]])
+    model.add(short >= 1).only_enforce_if(~on[0])
+    model.add_max_equality(peak, [2 * on[0], 3 * on[1], 4 * on[2]])
+    features = {"staff": sum(on) + 1, "short": short, "split": split, "peak": peak}
+    plans = {
+        (a, b, c): [
+            a + b + c + 1,
+            max(demand - 2 * a - 3 * b - 4 * c, 1 - a),
+            a * (1 - b) * c,
+            max(2 * a, 3 * b, 4 * c),
+        ]
+        for a, b, c in itertools.product((0, 1), repeat=3)
+    }
+    return model, on, features, plans
+
+
+@pytest.mark.parametrize("allowed", ["any", "nonnegative"])
+def test_partial_decisions_keep_enforced_constraints(allowed):
+    cases, listed = [], []
+    for demand in (2, 5, 6, 9):
+        model, on, features, plans = shifts(demand)
+        chosen = min(plans, key=lambda plan: np.dot([1, 2.3, 0.4, 0.3], plans[plan]))
+        cases.append(ov.observe(model, features, ov.Partial([(on, chosen)])))
+        assert cases[-1].features.tolist() == plans[chosen]
+        listed.append(np.array(list(plans.values())))
+    fit = ov.fit(pickle.loads(pickle.dumps(cases)), allowed=allowed, workers=1)
+    assert fit.verdict == "exact"
+    for case, plans in zip(cases, listed, strict=True):
+        assert plans[(plans @ fit.theta).argmin()].tolist() == case.features.tolist()
+
+
+def test_a_completion_follows_the_weights_within_the_enforced_constraints():
+    model = cp_model.CpModel()
+    on, early = model.new_bool_var("on"), model.new_bool_var("early")
+    load = model.new_int_var(0, 9, "load")
+    model.add(load <= 4).only_enforce_if(on).with_name("cap")
+    model.add(load <= 6).only_enforce_if(~on)
+    model.add_implication(early, on)
+    features = {"load": load, "early": early}
+    seen = ov.observe(model, features, ov.Partial([(early, 1)]), sense="max")
+    fit = ov.fit([seen], fixed={"load": 1}, workers=1)
+    assert (fit.verdict, fit.observations[0].features.tolist()) == ("exact", [4, 1])
+    assert fit.weights["early"] > 2
+    assert ov.verify(fit, [seen]).passed
+    with pytest.raises(ov.InputError, match="linear constraint 'cap'"):
+        ov.observe(model, features, ov.Partial([(on, 1), (load, 5)]))
 
 
 def test_gaps_in_domains_and_assumptions_are_kept():

@@ -34,6 +34,8 @@ def test_pulp():
     assert (len(model.variables()), model.objective, x.varValue) == (4, None, None)
     seen = ov.observe(model, {"gain": x + fixed}, {x: 1, twin: -4})
     assert (seen.problem.sense, seen.features[0]) == ("max", 3)
+    # PuLP takes a category that it does not know for continuous.
+    assert most(model, model.add_variable("loose", 0, 2.5, "integer")).features[0] == 2.5
     x.varValue = 1
     with pytest.raises(ov.InputError, match="no values yet for variable 'x#"):
         ov.fit([ov.observe(model, {"gain": x})])
@@ -97,6 +99,8 @@ def test_mip():
     assert most(model, x + y + 1)[[x, y]].tolist() == [3, -3]
     (quick, *limits), (general, *same) = _rows_in_cbc(model), _rows(model)
     assert (quick.toarray().tolist(), limits) == (general.toarray().tolist(), same)
+    model.add_lazy_constr(x <= 1)
+    refused("lazy constraints", model, x)
     model.add_sos([(x, 1), (y, 2)], 1)
     refused("SOS", model, x)
 

@@ -1,8 +1,8 @@
 """What Obverse needs from a modelling tool.
 
 An `Adapter` is a snapshot of one model and its features, taken without changing either. It numbers
-the model's scalar variables as *columns*, and a decision is one number for each column. A tool's
-module defines `read(model, features) -> Adapter`, usually the class itself, and is listed in
+the model's scalar variables as *columns*, and a decision is one number for each column. A module in
+`tools/` defines `read(model, features) -> Adapter`, usually the class itself, and is listed in
 `registry.py`.
 
 Most models are plain MILPs. Their adapters extend `linear.LinearAdapter`, whose `problem` is built
@@ -36,16 +36,23 @@ class Adapter(ABC):
         """Return a new problem with the model's constraints and the features."""
 
     @abstractmethod
-    def values(self) -> Vector:
-        """Return each column's current value, or NaN where it has none."""
-
-    @abstractmethod
     def columns(self, variable: Any) -> Any:
         """Return a variable's column, or an array of them in its shape, with -1 for a gap.
 
         Raise `foreign` for a variable of another model, and return None for what is no variable.
         Lists and mappings of variables are taken apart before they get here.
         """
+
+    def values(self) -> Vector:
+        """Return each column's current value, or NaN where it has none."""
+        return self.no_values()
+
+    def no_values(self) -> Vector:
+        return np.full(len(self.names), np.nan)
+
+    def solution(self, holder: Any) -> Vector | None:
+        """Return the values in one of the tool's results, or None if `holder` is not one."""
+        return None
 
     def defaults(self) -> Vector:
         """Return the values of columns that a decision leaves out: 0, unless they are fixed."""
@@ -89,5 +96,12 @@ def not_an_expression(given: Any, tool: str) -> InputError:
 def unsupported(name: str, kind: str) -> InputError:
     return InputError(
         f"Constraint '{name}' is {kind}, which is not supported. "
+        "Restate it with linear constraints and integer variables."
+    )
+
+
+def unsupported_variable(name: str, kind: str) -> InputError:
+    return InputError(
+        f"Variable '{name}' is {kind}, which is not supported. "
         "Restate it with linear constraints and integer variables."
     )

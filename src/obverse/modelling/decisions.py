@@ -31,6 +31,8 @@ def current_decision(adapter: Adapter) -> tuple[Vector, str]:
 
 def as_decision(adapter: Adapter, decision: Any) -> Any:
     """Turn values by variable, as a mapping or as pairs, into a value for each column."""
+    if (solved := adapter.solution(decision)) is not None:
+        return _whole(adapter, solved, type(decision).__name__)
     is_partial = isinstance(decision, Partial)
     given = decision.values if is_partial else decision
     if hasattr(given, "items"):
@@ -48,6 +50,16 @@ def as_decision(adapter: Adapter, decision: Any) -> Any:
         return Partial(reader.values)
     values = adapter.completed(reader.values)
     return np.where(np.isnan(values), adapter.defaults(), values)
+
+
+def _whole(adapter: Adapter, values: Vector, holder: str) -> Vector:
+    count = np.count_nonzero(~np.isnan(values))
+    if count != len(adapter.names):
+        raise InputError(
+            f"The {holder} has values for {count:,} variables, and the model has "
+            f"{len(adapter.names):,}. Is it from another model, or from before a change?"
+        )
+    return values
 
 
 class _Reader:

@@ -58,14 +58,19 @@ class LinearAdapter(Adapter):
         self.feature_terms: list[Terms] = []
         for name, feature in features.items():
             try:
-                terms = (
-                    ([], [], float(feature)) if isinstance(feature, Real) else self.terms(feature)
-                )
+                terms = self._feature(feature)
                 if not (np.isfinite(terms[1]).all() and np.isfinite(terms[2])):
                     raise InputError("It has a coefficient or a constant that is not a number.")
             except InputError as error:
                 raise InputError(f"Feature '{name}': {error}") from None
             self.feature_terms.append(terms)
+
+    def _feature(self, feature: Any) -> Terms:
+        if isinstance(feature, np.ndarray):
+            if feature.size != 1:
+                raise InputError("It is an array, and a feature is one number. Sum its entries.")
+            feature = feature.item()
+        return ([], [], float(feature)) if isinstance(feature, Real) else self.terms(feature)
 
     def hold(self, matrices: Matrices) -> None:
         self.matrices = matrices
@@ -135,6 +140,10 @@ class ModelMilp(BaseMilp):
         np.add.at(objective, np.asarray(columns, np.intp), np.asarray(factors, float))
         return objective
 
+    def given(self, decision: Any) -> Vector:
+        """Return a decision's value for each variable, unchecked, and NaN where it is unknown."""
+        return self._values(decision)
+
     def _values(self, decision: Any) -> Vector:
         if decision is None:
             raise InputError(self.undecided or "Give a decision, not None.")
@@ -167,6 +176,16 @@ def sparse_rows(columns: Any, factors: Any, lengths: Any, width: int) -> csr_arr
     starts = np.append(0, np.cumsum(lengths, dtype=np.intp))
     entries = np.asarray(factors, dtype=float), np.asarray(columns, dtype=np.intp)
     return csr_array((*entries, starts), shape=(len(lengths), width))
+
+
+def stacked_rows(rows: Iterable[tuple[Sequence[int], Iterable[float]]], width: int) -> csr_array:
+    """Return the matrix whose rows have these columns and coefficients."""
+    columns, factors, lengths = list[int](), list[float](), []
+    for places, coefficients in rows:
+        columns += places
+        factors += coefficients
+        lengths.append(len(places))
+    return sparse_rows(np.fromiter(columns, np.intp), np.fromiter(factors, float), lengths, width)
 
 
 def row_limits(senses: Any, sides: Any, at_most: Any, at_least: Any) -> tuple[Vector, Vector]:

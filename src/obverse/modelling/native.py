@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from obverse.core.arrays import Indices, Vector
 from obverse.core.budget import Budget
@@ -18,10 +19,11 @@ from obverse.core.plan import Plan, Response, SolveStatus, sign_of
 from obverse.core.problem import Problem
 from obverse.core.rivals import Rivals
 from obverse.core.tolerances import ROUNDOFF
-from obverse.problems.milp import BaseMilp
+from obverse.modelling.linear import ModelMilp
 from obverse.problems.milp.admission import refusal
 from obverse.problems.milp.completion import CompletedPlan
 from obverse.problems.milp.points import MilpPlan
+from obverse.problems.milp.terms import Terms
 from obverse.runtime.workers import on_own_thread
 
 
@@ -29,13 +31,15 @@ from obverse.runtime.workers import on_own_thread
 class Request:
     """Minimise `cost . features`, seeing changes of `precision` times a typical one.
 
-    `start` is a feasible point. The search may end at any point that is `enough`.
+    `start` is a feasible point. The search may end at any point that is `enough`, or after about
+    `work_limit` milliseconds' work.
     """
 
     cost: Vector
     precision: float
     start: Vector | None = None
     enough: Callable[[Vector], bool] = lambda _: False
+    work_limit: float = math.inf
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +67,7 @@ class NativeProblem(Problem):
     interruptible = True
     solver: ClassVar[str]
 
-    def __init__(self, linear: BaseMilp, text: str) -> None:
+    def __init__(self, linear: ModelMilp, text: str) -> None:
         self.linear, self.text = linear, text
         self.feature_names, self.sense = linear.feature_names, linear.sense
         self.row_names = linear.row_names
@@ -75,19 +79,31 @@ class NativeProblem(Problem):
     def checked(self, plan: MilpPlan) -> MilpPlan:
         """Hold a plan that keeps the linear rows to the other constraints, or raise `broken`."""
 
+    def completed(self, given: Vector, budget: Budget) -> CompletedPlan:
+        """Fill in each NaN, with as little as will do."""
+        raise InputError(
+            "A partial decision needs a linear model. Give a value for every variable."
+        )
+
+    @property
+    def features(self) -> csr_array:
+        return self.linear.features
+
+    @property
+    def terms(self) -> Terms:
+        return self.linear.terms
+
     def admit(self, decision: Any) -> MilpPlan:
         return self.admit_measured(decision, 0.0)
 
     def admit_measured(self, decision: Any, noise: float) -> MilpPlan:
         if decision is None and self.undecided:
             raise InputError(self.undecided)
-        if violations := self.linear.violations(decision, noise):
+        if np.isnan(given := self.linear.given(decision)).any():
+            return on_own_thread(partial(self.completed, given), Budget.starting_now())
+        if violations := self.linear.violations(given, noise):
             raise InputError(refusal(violations))
-        plan = self.linear.admit_measured(decision, noise)
-        if isinstance(plan, CompletedPlan):
-            raise InputError(
-                "A partial decision needs a linear model. Give a value for every variable."
-            )
+        plan = self.linear.admit_measured(given, noise)
         return on_own_thread(lambda _: self.checked(plan), Budget())
 
     def solve(self, theta: Vector, budget: Budget) -> Response:

@@ -34,12 +34,14 @@ def observe(
     Parameters
     ----------
     model
-        A model of PuLP, Pyomo, gurobipy, python-mip, linopy, CVXPY or OR-Tools.
+        A model of PuLP, Pyomo, gurobipy, python-mip, linopy, CVXPY, OR-Tools, highspy, PySCIPOpt
+        or docplex.
     features
         Linear expressions of that tool, by name.
     decision
         Values by variable, as a mapping or as (variable, value) pairs. Those left out are 0, unless
-        they are fixed or this is a `Partial`. By default, the variables' current values.
+        they are fixed or this is a `Partial`. Or the tool's own result of a solve. By default, the
+        variables' current values.
     sense
         "min" or "max", in place of the model's own.
     name, rejected, weight, neighbours, noise

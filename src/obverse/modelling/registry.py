@@ -18,6 +18,10 @@ _TOOLS = {
     "gurobipy": ("gurobi", "gurobi"),
     "ortools.linear_solver": ("pywraplp", "ortools"),
     "ortools.sat": ("cpsat", "ortools"),
+    "ortools.math_opt": ("mathopt", "ortools"),
+    "highspy": ("highspy", "highspy"),
+    "pyscipopt": ("pyscipopt", "scip"),
+    "docplex": ("docplex", "docplex"),
 }
 
 
@@ -36,8 +40,8 @@ def adapter_for(model: Any, features: Mapping[str, Any]) -> Adapter:
     if read := reader_for(model):
         return read(model, features)
     raise InputError(
-        "Give a model of PuLP, Pyomo, gurobipy, python-mip, linopy, CVXPY or OR-Tools, "
-        f"not {type(model).__name__}."
+        "Give a model of PuLP, Pyomo, gurobipy, python-mip, linopy, CVXPY, OR-Tools, highspy, "
+        f"PySCIPOpt or docplex, not {type(model).__name__}."
     )
 
 

@@ -27,8 +27,8 @@ _UNLIMITED = 2.0**62
 class CpSatAdapter(LinearAdapter):
     def __init__(self, model: Any, features: Mapping[str, Any]) -> None:
         check_model(model, cp_model.CpModel, "a CpModel")
-        self._owner, self._proto = model.proto, _exported(model)
-        proto = self._proto
+        self._owner, self._copy = model.proto, _limiting_the_objective(model)
+        self._proto = proto = _exported(self._copy)
         maximises = proto.objective.scaling_factor < 0 or proto.floating_point_objective.maximize
         self.sense = "max" if maximises else "min"
         domains = [variable.domain[:] for variable in proto.variables]
@@ -55,11 +55,12 @@ class CpSatAdapter(LinearAdapter):
             and not proto.assumptions
             and all(len(domain) == 2 for domain in domains)
         )
-        if not self._is_linear and (fault := model.validate()):
+        places = np.fromiter(columns, np.intp)
+        is_plain = self._is_linear and places.min(initial=0) >= 0
+        if not is_plain and (fault := model.validate()):
             raise InputError(f"CP-SAT refuses the model: {fault}")
         sides = np.array(limits, dtype=float).reshape(-1, 2)
         sides = np.where(np.abs(sides) >= _UNLIMITED, np.copysign(np.inf, sides), sides)
-        places = np.fromiter(columns, np.intp)
         if places.max(initial=-1) >= self._count:
             raise foreign(f"#{places.max()}")
         self.hold(
@@ -76,16 +77,14 @@ class CpSatAdapter(LinearAdapter):
         )
 
     def problem(self, sense: Sense) -> Problem:
-        linear = CpSatMilp(self, sense)
+        linear = ModelMilp(self, sense)
         if self._is_linear:
             return linear
         linear.adapter = self
-        bare = cp_model.CpModel()
-        bare.proto.copy_from(self._owner)
-        bare.clear_objective()
-        bare.clear_hints()
+        self._copy.clear_objective()
+        self._copy.clear_hints()
         labels = [_label(*numbered) for numbered in enumerate(self._proto.constraints)]
-        return CpSatProblem(linear, str(bare.proto), labels)
+        return CpSatProblem(linear, str(self._copy.proto), labels)
 
     def terms(self, expression: Any) -> Terms:
         if not isinstance(expression, cp_model.LinearExpr):
@@ -104,36 +103,35 @@ class CpSatAdapter(LinearAdapter):
         # new_int_var_series makes a pandas Series.
         return dict(variable.items()) if hasattr(variable, "items") else None
 
-    def values(self) -> Vector:
-        return np.full(self._count, np.nan)
-
-
-class CpSatMilp(ModelMilp):
-    """The linear constraints of a CP-SAT model. It takes a `CpSolver` for a decision."""
-
-    def _values(self, decision: Any) -> Vector:
-        if isinstance(decision, cp_model.CpSolver):
-            decision = _solution(decision, self._count)
-        return super()._values(decision)
+    def solution(self, holder: Any) -> Vector | None:
+        if not isinstance(holder, cp_model.CpSolver):
+            return None
+        try:
+            response = holder.response_proto
+        except RuntimeError:
+            raise InputError("The CpSolver has no values yet. Solve the model with it.") from None
+        if not (values := list(response.solution)):
+            status = response.status.name
+            raise InputError(f"The CpSolver has no values, since its solve ended as {status}.")
+        return np.array(values, dtype=float)
 
 
 read = CpSatAdapter
 
 
-def _solution(solver: Any, count: int) -> Vector:
-    try:
-        values = list(solver.response_proto.solution)
-    except RuntimeError:
-        raise InputError("The CpSolver has no values yet. Solve the model with it.") from None
-    if not values:
-        status = solver.response_proto.status.name
-        raise InputError(f"The CpSolver has no values, since its solve ended as {status}.")
-    if len(values) != count:
-        raise InputError(
-            f"The CpSolver has values for {len(values)} variables, and the model has {count}. "
-            "Did it solve another model?"
-        )
-    return np.array(values, dtype=float)
+def _limiting_the_objective(model: Any) -> Any:
+    """Return a copy in which the objective's domain, if it has one, is a constraint."""
+    limited = cp_model.CpModel()
+    limited.proto.copy_from(model.proto)
+    # Merely asking for an objective would give the model one.
+    if limited.proto.has_objective() and (domain := list(limited.proto.objective.domain)):
+        objective, constraint = limited.proto.objective, limited.proto.constraints.add()
+        constraint.name = "the objective's domain"
+        constraint.linear.domain.extend(domain)
+        for place, factor in zip(objective.vars, objective.coeffs, strict=True):
+            constraint.linear.vars.append(max(place, ~place))
+            constraint.linear.coeffs.append(factor if place >= 0 else -factor)
+    return limited
 
 
 def _exported(model: Any) -> Any:

@@ -14,8 +14,11 @@ same objective in far smaller numbers, which are scaled and split in their turn.
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from itertools import batched
+from typing import Any, cast
 
 import numpy as np
 from ortools.sat.python import cp_model
@@ -23,15 +26,19 @@ from ortools.sat.python import cp_model
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
-from obverse.core.tolerances import ROUNDOFF
+from obverse.core.tolerances import INTEGRALITY, ROUNDOFF
+from obverse.modelling.linear import ModelMilp
 from obverse.modelling.native import NativeProblem, NativeResult, Request, broken
 from obverse.problems.milp import BaseMilp
+from obverse.problems.milp.completion import CompletedPlan
 from obverse.problems.milp.objective import ScaledObjective
 from obverse.problems.milp.points import MilpPlan
 from obverse.runtime.watchdog import interrupting
 
 # The objective stays below 2 to this power, so that floats hold each of its values exactly.
 _OBJECTIVE_BITS = 48
+# A first completion is only a guess, so it is improved for about this many milliseconds' work.
+_FIRST_WORK = 500.0
 
 
 class CpSatProblem(NativeProblem):
@@ -39,29 +46,51 @@ class CpSatProblem(NativeProblem):
 
     solver = "cp-sat"
 
-    def __init__(self, linear: BaseMilp, text: str, labels: Sequence[str]) -> None:
+    def __init__(self, linear: ModelMilp, text: str, labels: Sequence[str]) -> None:
         super().__init__(linear, text)
         self._labels = labels
 
     def checked(self, plan: MilpPlan) -> MilpPlan:
-        model = self._model()
-        values = list(map(int, plan.decision))
-        names = self.linear.variable_names
-        for variable, value, name in zip(model.proto.variables, values, names, strict=False):
-            ends = list(variable.domain)
-            spans = list(zip(ends[::2], ends[1::2], strict=True))
-            if not any(low <= value <= high for low, high in spans):
-                raise InputError(f"The decision sets '{name}' to {value}, a gap in its domain.")
-            variable.domain.clear()
-            variable.domain.extend([value, value])
-        for literal in model.proto.assumptions:
-            if values[max(literal, ~literal)] != (literal >= 0):
-                raise broken(f"the assumption on '{names[max(literal, ~literal)]}'")
-        count = len(self._labels)
-        if _fails(model, count):
-            first = bisect_left(range(count), True, key=lambda last: _fails(model, last + 1))
-            raise broken(self._labels[first])
+        self._check(self.holding(plan.decision), Budget())
         return plan
+
+    def completed(self, given: Vector, budget: Budget) -> CompletedPlan:
+        unknown = np.isnan(given)
+        for j in np.flatnonzero(np.abs(given - np.rint(given)) > INTEGRALITY).tolist():
+            name = self.linear.variable_names[j]
+            raise InputError(f"The decision sets '{name}' to {given[j]:.12g}, not a whole number.")
+        given = np.rint(given)
+        search = CpSatCompletions(self, given, budget)
+        if (x := search.best(np.zeros(len(given)))) is None:
+            self._check(self.holding(given), budget)
+            raise InputError("Time ran out before the decision's unknown variables were filled in.")
+        small = search.best(np.where(self.linear.upper <= 0, -1.0, 1.0), _FIRST_WORK)
+        x = x if small is None else small
+        searches = partial(CpSatCompletions, self, given)
+        return CompletedPlan(x, self.features @ x, np.zeros(len(x)), unknown, searches)
+
+    def holding(self, given: Vector) -> Any:
+        """Return the model with each variable fixed at its whole value, unless that is NaN."""
+        model, names = self._model(), self.linear.variable_names
+        variables = model.proto.variables
+        for j in np.flatnonzero(~np.isnan(given[: len(variables)])).tolist():
+            value, ends = int(given[j]), list(variables[j].domain)
+            if not any(low <= value <= high for low, high in batched(ends, 2, strict=True)):
+                place = "a gap in" if ends[0] < value < ends[-1] else "outside"
+                raise InputError(f"The decision sets '{names[j]}' to {value}, {place} its domain.")
+            _fix(variables[j], value)
+        for literal in model.proto.assumptions:
+            j, value = max(literal, ~literal), int(literal >= 0)
+            if value not in list(variables[j].domain):
+                raise broken(f"the assumption on '{names[j]}'")
+            _fix(variables[j], value)
+        return model
+
+    def _check(self, held: Any, budget: Budget) -> None:
+        """Name the first constraint that cannot hold together with those before it."""
+        fails, counts = partial(_fails, held, budget), range(1, len(self._labels) + 1)
+        if fails(len(counts)):
+            raise broken(self._labels[bisect_left(counts, True, key=fails)])
 
     def search(self, request: Request, budget: Budget) -> NativeResult:
         model, terms = self._model(), self.linear.terms
@@ -80,6 +109,7 @@ class CpSatProblem(NativeProblem):
             rest = costs * scale - whole
             _aim(model, whole, hint)
             solver = _solver()
+            solver.parameters.max_deterministic_time = request.work_limit / 1e3
             watch = _Watch(lambda point: request.enough(self.padded(point[:count])))
             with interrupting(budget.is_over, solver.stop_search):
                 status = _solve(solver, model, watch)
@@ -112,6 +142,30 @@ class CpSatProblem(NativeProblem):
         model = cp_model.CpModel()
         model.proto.parse_text_format(self.text)
         return model
+
+
+class CpSatCompletions:
+    """The feasible values of the variables that are NaN in `given`, searched by CP-SAT."""
+
+    def __init__(self, problem: CpSatProblem, given: Vector, budget: Budget) -> None:
+        self._unknown, self._budget = np.isnan(given), budget
+        self._held = copy(problem)
+        self._held.text = str(problem.holding(given).proto)
+        model = problem.linear
+        self._box = [np.where(self._unknown, side, given) for side in (model.lower, model.upper)]
+        self._latest: Vector | None = None
+        # Whether a limit ended the latest search.
+        self.is_cut_short = False
+
+    def best(self, costs: Vector, work_limit: float = math.inf) -> Vector | None:
+        """Return the cheapest found, or None if none was."""
+        (lower, upper), held = self._box, self._held
+        total = (costs * self._unknown)[None]
+        held.linear = cast(Any, BaseMilp(lower=lower, upper=upper, integer=True, features=total))
+        request = Request(np.ones(1), ROUNDOFF, self._latest, work_limit=work_limit)
+        found = held.find(request, self._budget)
+        self.is_cut_short, self._latest = found.status == "unproved", found.x
+        return found.x
 
 
 class _Watch(cp_model.CpSolverSolutionCallback):
@@ -174,11 +228,18 @@ def _solve(solver: Any, model: Any, watch: _Watch | None = None) -> Any:
     return status
 
 
-def _fails(fixed: Any, count: int) -> bool:
+def _fix(variable: Any, value: int) -> None:
+    variable.domain.clear()
+    variable.domain.extend([value, value])
+
+
+def _fails(fixed: Any, budget: Budget, count: int) -> bool:
     """Return whether a model with fixed variables breaks one of its first `count` constraints."""
     model = cp_model.CpModel()
     for variable in fixed.proto.variables:
         model.proto.variables.append(variable)
     for index in range(count):
         model.proto.constraints.append(fixed.proto.constraints[index])
-    return bool(_solve(_solver(), model) == cp_model.INFEASIBLE)
+    solver = _solver()
+    with interrupting(budget.is_over, solver.stop_search):
+        return bool(_solve(solver, model) == cp_model.INFEASIBLE)

@@ -1,6 +1,6 @@
 """CVXPY's `Problem`, through its extraction of affine coefficients."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import prod
 from operator import is_
 from typing import Any
@@ -16,13 +16,21 @@ from scipy.sparse import coo_array, csr_array, eye_array, kron
 
 from obverse.core.arrays import Mask, Vector
 from obverse.core.errors import InputError
-from obverse.modelling.adapter import foreign, nonlinear, not_an_expression, unsupported
+from obverse.modelling.adapter import (
+    foreign,
+    nonlinear,
+    not_an_expression,
+    unsupported,
+    unsupported_variable,
+)
 from obverse.modelling.linear import IF_IT_BELONGS, LinearAdapter, Matrices, Terms, row_limits
 from obverse.modelling.registry import check_model
 
 # How each kind of linear constraint compares its expression with 0.
 _SENSES = {"Equality": "=", "Zero": "=", "Inequality": "<", "NonPos": "<", "NonNeg": ">"}
 _UNDERSTOOD = {"nonneg", "nonpos", "pos", "neg", "boolean", "integer", "bounds"}
+# These are finite only on a set that they do not state.
+_HIDDEN_DOMAINS = {"PartialProblem", "SuppFuncAtom", "perspective"}
 # A running total of n terms is written out, in n * n / 2 coefficients.
 _LONGEST_CUMSUM = 5_000
 
@@ -39,8 +47,7 @@ class CvxpyAdapter(LinearAdapter):
         self.read_features(features)
         self.read_objective(model.objective.expr)
         rows, senses, names = [], list[str](), list[str]()
-        for place, constraint in enumerate(model.constraints):
-            name = getattr(constraint, "label", None) or f"constraints[{place}]"
+        for name, constraint in _constraints(model):
             kind = type(constraint).__name__
             if kind not in _SENSES:
                 raise unsupported(name, f"of the kind {kind}")
@@ -106,6 +113,31 @@ class CvxpyAdapter(LinearAdapter):
         return None
 
 
+def _constraints(model: Any) -> Iterator[tuple[str, Any]]:
+    for place, constraint in enumerate(model.constraints):
+        yield getattr(constraint, "label", None) or f"constraints[{place}]", constraint
+    yield from _implied(model.objective.expr)
+
+
+def _implied(node: Any) -> Iterator[tuple[str, Any]]:
+    """Yield the constraints that a part of the objective imposes by being infinite elsewhere."""
+    if not node.args or not node.variables():
+        return
+    kind = type(node).__name__
+    name = f"{kind} in the objective"
+    if kind in _HIDDEN_DOMAINS:
+        raise unsupported(name, "an implied one")
+    if kind == "indicator":
+        yield from ((name, constraint) for constraint in node.args)
+        return
+    for constraint in node._domain() if isinstance(node, Atom) else ():
+        is_vacuous = type(constraint).__name__ == "Inequality" and constraint.expr.is_nonpos()
+        if not is_vacuous:
+            yield name, constraint
+    for part in node.args:
+        yield from _implied(part)
+
+
 def _variables(model: Any, features: Mapping[str, Any]) -> list[Any]:
     """Variables have no owner. Take those of the features that show no sign of another model."""
     own = model.variables()
@@ -121,7 +153,7 @@ def _variables(model: Any, features: Mapping[str, Any]) -> list[Any]:
     for variable in found.values():
         for attribute, setting in variable.attributes.items():
             if attribute not in _UNDERSTOOD and setting is not False and setting is not None:
-                raise unsupported(variable.name(), f"a variable with the attribute {attribute}")
+                raise unsupported_variable(variable.name(), f"marked as {attribute}")
     return list(found.values())
 
 

@@ -88,7 +88,7 @@ class GurobiAdapter(LinearAdapter):
 
     def values(self) -> Vector:
         if not self._model.SolCount:
-            return np.full(len(self.names), np.nan)
+            return self.no_values()
         return np.array(self._model.getAttr("X"))
 
     def completed(self, values: Vector) -> Vector:

@@ -16,8 +16,8 @@ from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
 from obverse.core.tolerances import COARSEST_PRECISION, FEASIBILITY, GUROBI_BOUND
+from obverse.modelling.linear import ModelMilp
 from obverse.modelling.native import NativeProblem, NativeResult, Request, broken
-from obverse.problems.milp import BaseMilp
 from obverse.problems.milp.objective import ScaledObjective
 from obverse.problems.milp.points import MilpPlan, tidied
 from obverse.runtime.watchdog import interrupting
@@ -57,7 +57,7 @@ def other_constraints(model: Any) -> dict[str, list[str]]:
 class GurobiProblem(NativeProblem):
     solver = "gurobi"
 
-    def __init__(self, linear: BaseMilp, model: Any) -> None:
+    def __init__(self, linear: ModelMilp, model: Any) -> None:
         super().__init__(linear, _constraints_as_text(model))
         self._count, self._names = model.NumVars, other_constraints(model)
 
@@ -129,7 +129,7 @@ class GurobiProblem(NativeProblem):
         model.setAttr("Obj", variables, costs[: self._count].tolist())
         # Gurobi's bound is good only to a share of the objective, so make that near 0.
         offset = 0.0 if request.start is None else float(costs @ request.start)
-        model.ObjCon = -offset
+        model.ObjCon, model.Params.WorkLimit = -offset, request.work_limit / 1e3
         if request.start is not None:
             model.setAttr("Start", variables, request.start[: self._count].tolist())
         enough: list[Vector] = []

@@ -11,9 +11,15 @@ from linopy.expressions import ScalarLinearExpression
 from linopy.variables import ScalarVariable
 from scipy.sparse import csr_array
 
-from obverse.core.arrays import Vector
+from obverse.core.arrays import Mask, Vector
 from obverse.core.errors import InputError
-from obverse.modelling.adapter import foreign, nonlinear, not_an_expression, unsupported
+from obverse.modelling.adapter import (
+    foreign,
+    nonlinear,
+    not_an_expression,
+    unsupported,
+    unsupported_variable,
+)
 from obverse.modelling.linear import LinearAdapter, Matrices, Terms, row_limits
 from obverse.modelling.registry import check_model
 
@@ -24,12 +30,14 @@ class LinopyAdapter(LinearAdapter):
         for name in model.variables.sos:
             raise unsupported(name, "a special ordered set (SOS)")
         for name in model.variables.semi_continuous:
-            raise unsupported(name, "a semi-continuous variable")
+            raise unsupported_variable(name, "semi-continuous")
         for name in model.constraints.indicator:
             raise unsupported(name, "an indicator")
         self._model = model
         self.sense = "max" if model.objective.sense == "max" else "min"
         export = model.matrices
+        # The export leaves a list of the rows behind, and a solve that drops some would trip on it.
+        model.constraints.label_index.invalidate()
         count = len(export.vlabels)
         # The last place is for the label -1, of a masked entry, and for any that is too high.
         self._places = np.full(export.vlabels.max(initial=-1) + 2, -1)
@@ -39,15 +47,20 @@ class LinopyAdapter(LinearAdapter):
         # The export is in the solver's units.
         scale = export.var_scaling
         A = csr_array((0, count) if export.A is None else export.A)
+        A = csr_array((A.data * scale[A.indices], A.indices, A.indptr), shape=A.shape)
+        families = [(name, rows, *_row_masks(rows)) for name, rows in model.constraints.items()]
+        kept = np.concatenate(
+            [np.empty(0, bool), *(solved[exported] for _, _, exported, solved in families)]
+        )
         self.hold(
             Matrices(
-                csr_array((A.data * scale[A.indices], A.indices, A.indptr), shape=A.shape),
-                *row_limits(export.sense, export.b, "<", ">"),
+                A[kept],
+                *row_limits(export.sense[kept], export.b[kept], "<", ">"),
                 export.lb / scale,
                 export.ub / scale,
                 export.vtypes != "C",
-                _names(model.variables.items()),
-                _names(model.constraints.items()),
+                _names((name, v, v.labels.values >= 0) for name, v in model.variables.items()),
+                _names((name, rows, solved) for name, rows, _, solved in families),
             )
         )
 
@@ -130,13 +143,26 @@ class LinopyAdapter(LinearAdapter):
         return linopy.merge(linear).reset_const()
 
 
-def _names(families: Iterable[tuple[str, Any]]) -> list[str]:
-    """Name each entry that is not masked by its family and its coordinates."""
+def _row_masks(rows: Any) -> tuple[Mask, Mask]:
+    """Return which of a family's rows are exported, and which of those a solve would keep.
+
+    A row that a mask or a shift leaves with no variables is neither. One whose coefficients are all
+    0 is exported, but a solve drops it unless it is frozen.
+    """
+    exported = np.isin(rows.labels.values, rows.active_labels())
+    if not isinstance(rows, linopy.Constraint):
+        return exported, exported
+    has_terms = ((rows.vars >= 0) & (abs(rows.coeffs) > 0)).any(rows.term_dim)
+    return exported, exported & has_terms.transpose(*rows.labels.dims).values
+
+
+def _names(families: Iterable[tuple[str, Any, Any]]) -> list[str]:
+    """Name the marked entries of each family by their coordinates."""
     names: list[str] = []
-    for name, family in families:
+    for name, family, marked in families:
         labels = family.labels
         axes = [list(map(str, labels.get_index(dim).tolist())) for dim in labels.dims]
-        kept = compress(product(*axes), (labels.values.ravel() >= 0).tolist())
+        kept = compress(product(*axes), marked.ravel().tolist())
         names += [f"{name}[{','.join(index)}]" if index else name for index in kept]
     return names
 

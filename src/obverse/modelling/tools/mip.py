@@ -1,5 +1,6 @@
 """python-mip's `Model`, which keeps its rows inside its solver."""
 
+import ctypes
 from collections.abc import Mapping
 from itertools import chain
 from typing import Any
@@ -9,9 +10,11 @@ import numpy as np
 
 from obverse.core.arrays import Vector
 from obverse.core.errors import InputError
-from obverse.modelling.adapter import foreign, not_an_expression, unsupported
+from obverse.modelling.adapter import foreign, not_an_expression, unsupported, unsupported_variable
 from obverse.modelling.linear import LinearAdapter, Matrices, Terms, row_limits, sparse_rows
 from obverse.modelling.registry import check_model
+
+_OTHER_KINDS_IN_GUROBI = {"NumSOS": "SOS", "NumQConstrs": "quadratic", "NumGenConstrs": "general"}
 
 
 class MipAdapter(LinearAdapter):
@@ -27,6 +30,8 @@ class MipAdapter(LinearAdapter):
         solver = type(model.solver).__name__
         if solver == "SolverGurobi":
             _check_gurobi(model.solver)
+        if solver == "SolverCbc":
+            _check_cbc(model.solver)
         A, senses, sides = _rows_in_cbc(model) if solver == "SolverCbc" else _rows(model)
         self.hold(
             Matrices(
@@ -34,17 +39,13 @@ class MipAdapter(LinearAdapter):
                 *row_limits(senses, sides, "<", ">"),
                 [variable.lb for variable in variables],
                 [variable.ub for variable in variables],
-                [variable.var_type != mip.CONTINUOUS for variable in variables],
+                list(map(_is_whole, variables)),
                 [variable.name for variable in variables],
                 [row.name for row in model.constrs],
             )
         )
 
     def terms(self, expression: Any) -> Terms:
-        if isinstance(expression, np.ndarray):
-            if expression.size != 1:
-                raise InputError("It is an array, and a feature is one number. Sum its entries.")
-            expression = expression.item()
         if isinstance(expression, mip.Var):
             return [self.columns(expression)], [1.0], 0.0
         if not isinstance(expression, mip.LinExpr) or expression.sense:
@@ -60,6 +61,14 @@ class MipAdapter(LinearAdapter):
         if column is None and isinstance(variable, mip.Var):
             raise foreign(variable.name if variable.idx >= 0 else "(removed)")
         return column
+
+
+def _is_whole(variable: Any) -> bool:
+    try:
+        return bool(variable.var_type != mip.CONTINUOUS)
+    except ValueError:
+        # python-mip has no name for the other types that a file can give.
+        raise unsupported_variable(variable.name, "semi-continuous") from None
 
 
 def _rows(model: Any) -> tuple[Any, list[str], list[float]]:
@@ -78,8 +87,6 @@ def _rows_in_cbc(model: Any) -> tuple[Any, list[str], list[float]]:
     from mip import cbc
 
     library, handle = cbc.cbclib, model.solver._model
-    if library.Cbc_numberSOS(handle):
-        raise unsupported("add_sos", "a special ordered set (SOS)")
     rows = range(model.num_rows)
     lengths = [library.Cbc_getRowNz(handle, row) for row in rows]
 
@@ -101,10 +108,41 @@ def _rows_in_cbc(model: Any) -> tuple[Any, list[str], list[float]]:
     return A, [{"G": ">", "E": "="}.get(sense, "<") for sense in senses], sides
 
 
-def _check_gurobi(solver: Any) -> None:
-    solver.update()
-    if solver.get_int_attr("NumSOS"):
+def _check_cbc(solver: Any) -> None:
+    from mip import cbc
+
+    if cbc.cbclib.Cbc_numberSOS(solver._model):
         raise unsupported("add_sos", "a special ordered set (SOS)")
+    if _has_lazy_rows(cbc, solver._model):
+        raise InputError(
+            "The model has lazy constraints, which CBC does not give back. "
+            "Add them with add_constr in place of add_lazy_constr."
+        )
+
+
+def _has_lazy_rows(cbc: Any, handle: Any) -> bool:
+    """CBC shows them only by declining its packing heuristic, so try that on an emptied copy."""
+    library, ffi = cbc.cbclib, cbc.ffi
+    # python-mip does not declare this function of CBC's.
+    clone = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_size_t)(
+        ("Cbc_clone", ctypes.CDLL(cbc.libfile))
+    )
+    copy = ffi.cast("void *", clone(int(ffi.cast("size_t", handle))))
+    try:
+        library.Cbc_setLogLevel(copy, 0)
+        count = library.Cbc_getNumRows(copy)
+        library.Cbc_deleteRows(copy, count, list(range(count)))
+        return bool(library.Cbc_runSppGrasp(copy) < 0)
+    finally:
+        library.Cbc_deleteModel(copy)
+
+
+def _check_gurobi(solver: Any) -> None:
+    """A model that was read from a file can have more than python-mip can state."""
+    solver.update()
+    for count, kind in _OTHER_KINDS_IN_GUROBI.items():
+        if solver.get_int_attr(count):
+            raise unsupported("#0", f"of the kind {kind}")
 
 
 read = MipAdapter

@@ -19,6 +19,10 @@ from obverse.modelling.registry import check_model
 
 # Any other component that can be active restricts the decisions in a way that rows do not show.
 _UNDERSTOOD = (pyo.Block, pyo.Constraint, pyo.Objective, pyo.Suffix)
+# Until a transformation adds the rows that define these, they look like free variables.
+_UNDISCRETISED = ("DerivativeVar", "Integral")
+# Solvers that read NL files take these suffixes as the numbers of special ordered sets.
+_SOS_SUFFIXES = ("sosno", "sos")
 
 
 class PyomoAdapter(LinearAdapter):
@@ -26,6 +30,8 @@ class PyomoAdapter(LinearAdapter):
         check_model(model, BlockData, "a ConcreteModel")
         if not model.is_constructed():
             raise InputError("The model is abstract. Give what its create_instance() returns.")
+        if not model.active:
+            raise InputError(f"Block '{model.name}' is deactivated, with all its constraints.")
         _check_components(model)
         self._root = model.model()
         objectives = list(model.component_data_objects(pyo.Objective, active=True))
@@ -119,10 +125,23 @@ def _check_components(model: Any) -> None:
     for block in model.block_data_objects(active=True):
         for component in block.component_objects(active=True, descend_into=False):
             kind = component.ctype
+            if kind.__name__ in _UNDISCRETISED:
+                raise InputError(
+                    f"'{component.name}' is of the kind {kind.__name__}. Discretise the model."
+                )
+            # Even in the objective alone, it holds its arguments between its breakpoints.
+            if type(component).__name__.endswith("PiecewiseLinearFunction"):
+                raise unsupported(component.name, "a piecewise function, not yet transformed")
+            if kind is pyo.Suffix and _marks_sos(component):
+                raise unsupported(component.name, "a suffix for special ordered sets (SOS)")
             if isinstance(component, ActiveComponent) and kind not in _UNDERSTOOD:
                 for part in component.values():
                     if part.active:
                         raise unsupported(part.name, f"of the kind {kind.__name__}")
+
+
+def _marks_sos(suffix: Any) -> bool:
+    return suffix.local_name in _SOS_SUFFIXES and suffix.export_enabled() and any(suffix.values())
 
 
 def _limits(variable: Any) -> tuple[float | None, float | None, bool]:

@@ -8,7 +8,7 @@ from ortools.linear_solver import linear_solver_pb2, pywraplp
 
 from obverse.core.arrays import Vector
 from obverse.modelling.adapter import foreign, not_an_expression, unsupported
-from obverse.modelling.linear import LinearAdapter, Matrices, Terms, sparse_rows
+from obverse.modelling.linear import LinearAdapter, Matrices, Terms, stacked_rows
 from obverse.modelling.registry import check_model
 
 
@@ -27,21 +27,9 @@ class PywraplpAdapter(LinearAdapter):
         self._by_address = {int(one.this): j for j, one in enumerate(model.variables())}
         self.read_features(features)
         self.objective = range(self._count), [v.objective_coefficient for v in variables], 0.0
-        columns: list[int] = []
-        factors: list[float] = []
-        ends = [0]
-        for row in rows:
-            columns += row.var_index[:]
-            factors += row.coefficient[:]
-            ends.append(len(columns))
         self.hold(
             Matrices(
-                sparse_rows(
-                    np.fromiter(columns, np.intp),
-                    np.fromiter(factors, float),
-                    np.diff(ends),
-                    self._count,
-                ),
+                stacked_rows(((r.var_index[:], r.coefficient[:]) for r in rows), self._count),
                 [row.lower_bound for row in rows],
                 [row.upper_bound for row in rows],
                 [variable.lower_bound for variable in variables],
@@ -73,7 +61,7 @@ class PywraplpAdapter(LinearAdapter):
         self._solver.FillSolutionResponseProto(response)
         values = np.array(response.variable_value[:])
         if len(values) != self._count or not (values.any() or self._is_current()):
-            return np.full(self._count, np.nan)
+            return self.no_values()
         return values
 
     def _is_current(self) -> bool:
