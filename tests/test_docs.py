@@ -22,6 +22,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 EXAMPLE = re.compile(
     r"^```(python|sh|shell)\n(.*?)^```\n(?:\n```text\n(.*?)^```$)?", re.MULTILINE | re.DOTALL
 )
+# These may have no build yet for the newest Python.
+LATE_TOOLS = re.compile(r"^(?:import|from) (cvxpy|linopy|ortools)\b", re.MULTILINE)
 each_page = pytest.mark.parametrize(
     "page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix()
 )
@@ -46,6 +48,8 @@ def test_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsy
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     namespace = {}
+    for tool in LATE_TOOLS.findall(page.read_text(encoding="utf-8")):
+        pytest.importorskip(tool)
     for language, code, shown in EXAMPLE.findall(page.read_text(encoding="utf-8")):
         if page.name == "README.md" and not shown and is_run_in_the_tutorial(code):
             continue
