@@ -127,6 +127,8 @@ MEANINGS = {
     "two forms of a name": (["Ko\u0308ln", "Köln"], [1, 2], names, ["Köln"]),
     "no decimal comma": (["1.234"] * 210, ["5"] * 210, numbers, [1.234] * 210),
     "a late decimal comma": (["1.234"] * 210, ["5"] * 209 + ["2,5"], numbers, [1234] * 210),
+    "decimal commas": (["2,5"] * 209 + ["1,234"], [1] * 210, numbers, [2.5] * 209 + [1.234]),
+    "late thousands": (["2,5"] * 209 + ["1.234"], [1] * 210, numbers, [2.5] * 209 + [1234]),
     "one in the column": (["1.234"] * 209 + ["2,5"], [1] * 210, numbers, [1234] * 209 + [2.5]),
 }
 

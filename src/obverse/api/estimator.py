@@ -45,7 +45,7 @@ class Estimator:
 
     def fit(self, X: Iterable[Any], y: Iterable[Any] | None = None) -> Self:
         """Learn the weights, and return this estimator."""
-        parameters = self.get_params() | {"workers": self._workers()}
+        parameters: dict[str, Any] = self.get_params() | {"workers": self._workers()}
         self.fit_ = commands.fit(_observations(X, y), **parameters)
         self.coef_ = self.fit_.theta
         return self
@@ -97,7 +97,9 @@ class Estimator:
 def _in_full(fit: Fit) -> Fit:
     """Return a copy with lists for whatever is made on demand, which cannot be pickled."""
     full, cases = copy(fit), fit.record.cases
-    lists = {name: list(each) for name, each in vars(cases).items() if isinstance(each, Lazy)}
+    lists: dict[str, Any] = {
+        name: list(each) for name, each in vars(cases).items() if isinstance(each, Lazy)
+    }
     full.record = replace(fit.record, cases=replace(cases, **lists))
     full.observations = None if fit.observations is None else list(fit.observations)
     return full

@@ -73,8 +73,9 @@ def predict_trips(
 ) -> PredictedTable:
     """Return the best route for each row of a table with an `origin` and a `destination`."""
     fit = as_fit(fit)
-    own = (None, None) if isinstance(links, Network) else (fit.feature_names, fit.sense)
-    places, rows = gazetteer(links, *own, ends), open_table(table, *_ENDS).where(where)
+    features, sense = (None, None) if isinstance(links, Network) else (fit.feature_names, fit.sense)
+    places = gazetteer(links, features, sense, ends)
+    rows = open_table(table, *_ENDS).where(where)
     trips, network = trip_names(rows, as_columns(case, "case")), places.network
     origins, goals = (places.find_nodes(rows, name).tolist() for name in rows.header_among(_ENDS))
     columns: dict[str, list[Any]] = {"trip": [], "cost": [], "links": [], "nodes": []}

@@ -10,7 +10,7 @@ from pyarrow import compute
 
 from obverse.core.arrays import Indices, Vector
 from obverse.formats.tables.columns import Column, Labels, column_of_objects
-from obverse.formats.tables.notation import SAMPLE, proved_marks
+from obverse.formats.tables.notation import SAMPLE, are_numbers, proved_marks
 
 
 @dataclass(frozen=True)
@@ -29,20 +29,27 @@ class ArrowColumn:
         return Labels(coded.dictionary.to_pylist(), codes).as_texts()
 
     def plain_numbers(self) -> Vector | None:
+        cells = self._with_points() if _is_text(self.cells.type) else self.cells
+        if cells is None:
+            return None
         try:
-            numbers = self.cells.cast("float64", safe=False)
+            numbers = cells.cast("float64", safe=False)
         except pa.ArrowException:
             return None
-        if _is_text(self.cells.type) and self._doubts_points():
-            return None
-        return np.from_dlpack(numbers.fill_null(np.nan) if numbers.null_count else numbers)
+        filled = numbers.fill_null(np.nan) if numbers.null_count else numbers
+        return np.asarray(np.from_dlpack(filled), float)
 
-    def _doubts_points(self) -> bool:
-        """Tell whether a point, which Arrow reads as the decimal mark, may part thousands."""
-        if proved_marks(list(filter(None, self.cells[:SAMPLE].to_pylist()))):
-            return False
-        some_point = compute.any(compute.match_substring(self.cells, ".")).as_py()
-        return some_point and not self.has_points()
+    def _with_points(self) -> Any:
+        """Return the text with the decimal points that Arrow reads, or None if it is in doubt."""
+        top = list(filter(None, self.cells[:SAMPLE].to_pylist()))
+        # Arrow is slow to fail on a whole column.
+        if not are_numbers(top):
+            return None
+        if (marks := proved_marks(top)) == {"."}:
+            return self.cells
+        if not compute.any(compute.match_substring(self.cells, ".")).as_py():
+            return compute.replace_substring(self.cells, ",", ".") if marks else self.cells
+        return self.cells if not marks and self.has_points() else None
 
 
 def arrow_column(source: Any) -> Column:
@@ -55,6 +62,17 @@ def arrow_column(source: Any) -> Column:
     if _is_text(kind) or pa.types.is_integer(kind) or kind in ("bool", "float32", "float64"):
         return ArrowColumn(cells)
     return column_of_objects(cells.to_pylist())
+
+
+def may_prove_comma(cells: Any) -> bool:
+    """Tell whether this text is numbers, of which some have a comma or two points."""
+    if not are_numbers(cells[:SAMPLE].to_pylist()):
+        return False
+    # All the cells lie end to end here, and one search of that is many times quicker.
+    data = cells.buffers()[-1].to_pybytes()
+    return b"," in data or (
+        b"." in data and np.from_dlpack(compute.count_substring(cells, ".")).max() > 1
+    )
 
 
 def _is_text(kind: Any) -> bool:

@@ -86,8 +86,8 @@ def first_error(texts: list[str]) -> tuple[int, str] | None:
 
 def first_non_name(texts: list[str]) -> tuple[int, str] | None:
     """Return the place of the first text that cannot tell things apart, and the reason."""
-    are_short = max(map(len, texts), default=0) < len(str(_ROUNDED))
-    if are_short and _MISSING_WORDS.isdisjoint(texts) and "+" not in "".join(texts):
+    may_be_rounded = "+" in "".join(texts) or Stored in set(map(type, texts))
+    if not may_be_rounded and _MISSING_WORDS.isdisjoint(texts):
         return None
     for place, text in enumerate(texts):
         if text in _MISSING_WORDS:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
+from unicodedata import is_normalized
 
 import numpy as np
 
@@ -33,8 +34,12 @@ class Labels(NamedTuple):
 
     def as_texts(self) -> Labels:
         """Read distinct values of any type as text, which may make some of them one."""
-        if set(map(type, self.texts)) == {int}:
+        types = set(map(type, self.texts))
+        if types == {int}:
             return Labels(list(map(str, self.texts)), self.codes)
+        is_composed = types == {str} and is_normalized("NFC", "\n".join(self.texts))
+        if is_composed and list(map(str.strip, self.texts)) == self.texts:
+            return self
         texts = list(map(as_text, self.texts))
         if len(set(texts)) == len(texts):
             return Labels(texts, self.codes)

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -88,7 +87,7 @@ def _read_regular(body: str, separator: str, titles: Sequence[str], header: int)
     from pyarrow import compute
     from pyarrow import csv as arrow_csv
 
-    from obverse.formats.tables.arrow import ArrowColumn
+    from obverse.formats.tables.arrow import ArrowColumn, may_prove_comma
 
     if separator == " " or ' "' in body or len(as_header(titles)) < len(titles):
         return None
@@ -110,13 +109,7 @@ def _read_regular(body: str, separator: str, titles: Sequence[str], header: int)
     if compute.any(compute.and_(first, last)).as_py():
         return None  # The header may be repeated.
     rows = np.flatnonzero(sum(np.from_dlpack(compute.binary_length(each)) for each in cells))
-    has_points = cache(lambda: _has_points(body, separator))
+    has_points = cache(lambda: separator != ";" and not any(map(may_prove_comma, cells)))
     columns = [ArrowColumn(each, has_points) for each in cells]
     kept = columns if len(rows) == table.num_rows else [each.take(rows) for each in columns]
     return Grid(titles, kept, rows + header + 1, header, separator)
-
-
-def _has_points(body: str, separator: str) -> bool:
-    """Tell whether nothing in a file speaks for a decimal comma."""
-    comma = r'"[^",]*,\d[^",]*"' if separator == "," else r",\d"
-    return separator != ";" and not re.search(comma, body) and not re.search(r"\.\d{3}\.", body)

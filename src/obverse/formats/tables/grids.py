@@ -10,9 +10,9 @@ import numpy as np
 
 from obverse.core.arrays import Indices
 from obverse.core.errors import InputError, did_you_mean
-from obverse.formats.tables.cells import as_identifier, is_missing
+from obverse.formats.tables.cells import as_identifier
 from obverse.formats.tables.columns import Column, TextColumn
-from obverse.formats.tables.notation import SAMPLE, is_number, proved_marks
+from obverse.formats.tables.notation import SAMPLE, are_numbers, proved_marks
 
 # How far down the header may be, below titles and notes.
 HEADER_LINES = 50
@@ -40,7 +40,7 @@ class Grid:
         """The marks that the columns of numbers prove, in any of their rows."""
         top, marks = np.arange(min(SAMPLE, len(self.places))), set()
         for column in self.columns:
-            if all(is_number(text) or is_missing(text) for text in column.take(top).labels().texts):
+            if are_numbers(column.take(top).labels().texts):
                 marks |= proved_marks(column.labels().texts)
         return marks
 

@@ -11,7 +11,7 @@ from obverse.core.arrays import Vector
 from obverse.core.errors import InputError
 from obverse.formats.files import quoted
 from obverse.formats.numbers import INFINITE, parse_number
-from obverse.formats.tables.cells import Stored
+from obverse.formats.tables.cells import Stored, is_missing
 
 # How many cells of a long column are searched first for proof of the decimal mark.
 SAMPLE = 200
@@ -60,6 +60,11 @@ def proved_marks(cells: Sequence[str]) -> set[str]:
 
 def is_number(cell: str) -> bool:
     return bool(_readings(cell))
+
+
+def are_numbers(cells: Sequence[str]) -> bool:
+    """Tell whether every cell that has a value is a number."""
+    return all(is_number(cell) or is_missing(cell) for cell in cells)
 
 
 def read_numbers(cells: Sequence[str], separator: str, around: Callable[[], set[str]]) -> Vector:
