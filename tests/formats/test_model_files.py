@@ -73,6 +73,45 @@ def test_a_variable_may_be_named_like_a_heading(write, name, indent):
     assert bounds_of(Milp.read(write("m.lp", text))) == dict.fromkeys(["x", name], (0, inf, True))
 
 
+@pytest.mark.parametrize(
+    ("tail", "upper"),
+    [
+        ("Generals\n x\nBins\n y", 1),
+        ("Binaries\n x\nGens\n y", inf),
+        ("Ints\n x y", 1),
+        ("Generals\n x\nIntegers\n y", 1),
+        ("Bounds\n y <= 3\nGenerals\n x\nIntegers\n y", 3),
+        ("Integers\n x y", inf),
+    ],
+)
+def test_headings_of_cplex_and_xpress(write, tail, upper):
+    bounds = bounds_of(Milp.read(write("m.lp", lp(tail=tail))))
+    assert (list(bounds), bounds["y"]) == (["x", "y"], (0, upper, True))
+
+
+@pytest.mark.parametrize("head", ["\\ SCIP STATISTICS\n", "\\* Source Pyomo *\\\n"])
+def test_sums_typed_into_a_written_file_are_not_names(write, head):
+    problem = Milp.read(write("m.lp", head + lp("x + y <= 5\n x-y >= 1", objective="2x + 3y")))
+    assert (problem.variable_names, *problem.own_objective()) == (("x", "y"), 2, 3)
+
+
+@pytest.mark.parametrize("name", ["m.lp", "m.mps"])
+@pytest.mark.parametrize("with_and", [False, True])
+def test_a_file_from_which_scip_left_out_a_constraint_is_refused(tmp_path, name, with_and):
+    model = pytest.importorskip("pyscipopt").Model()
+    model.hideOutput()
+    a, b, c = (model.addVar(letter, "B") for letter in "abc")
+    model.addCons(a + b + c <= 2)
+    if with_and:
+        model.addConsAnd([a, b], c)
+    model.writeProblem(str(tmp_path / name), verbose=False)
+    assert Milp.read(tmp_path / name).A.shape == (1 + 2 * with_and, 3)
+    model.addConsXor([a, b], True)
+    model.writeProblem(str(tmp_path / name), verbose=False)
+    with pytest.raises(InputError, match=r"SCIP le\w+ out"):
+        Milp.read(tmp_path / name)
+
+
 GUROBI = "\\ LP format - for model browsing. Use MPS format to capture full model detail.\n"
 
 
@@ -245,9 +284,11 @@ BAD_LP = [
     (lp("i: y = 1 -> x <= 2"), "line 4: indicator"),
     (lp(tail="SOS\n s: S1 :: x:1 y:2"), "line 6: SOS"),
     (lp(tail="Semi-Continuous\n x"), "line 6: semi-continuous"),
+    (lp(tail="Generals\n x\ns.c.\n y"), "line 8: semi-continuous"),
+    (lp(tail="Generals\n x\nPartial Integers\n y >= 2"), "line 8: partial integers"),
+    (lp("s: x + 2 y = S1"), "line 4: SOS"),
     (lp(tail="General Constraints\n x = ABS ( y )"), "line 6: general constraints"),
     (lp(tail="PWLObj\n x: (0, 0) (1, 1)"), "line 6: piecewise"),
-    (lp().encode("utf-16"), "line 1: .*UTF-8"),
 ]
 BAD_MPS = [
     ("NAME\nENDATA", "no variables"),
@@ -266,7 +307,9 @@ BAD_MPS = [
     (mps(columns=" x c 1\n y c 1\n x o 1"), "line 8: .* together"),
     (mps(tail="RHS\n A c 1\n B c 2"), "line 9: .* two sets"),
     (mps(tail="RHS\n A c 1 c 2"), "line 8: .* two values"),
-    (mps(tail="BOUNDS\n UP B y 1"), "line 8: the variable 'y'"),
+    (mps(tail="BOUNDS\n UP y 1"), "line 8: the variable 'y'"),
+    (mps(tail="BOUNDS\n PI B x 1"), "line 8: partial integers"),
+    (mps() + "QMATRIX\n x x 1", "quadratic"),
     (mps(tail="BOUNDS\n XX B x 1"), "line 8: expected a bound"),
     (mps(tail="BOUNDS\n SC B x 4"), "line 8: semi-continuous"),
     (mps(tail="QUADOBJ\n x x 2"), "quadratic"),

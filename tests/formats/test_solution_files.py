@@ -12,6 +12,18 @@ CPLEX = """<?xml version = "1.0" encoding="UTF-8" standalone="yes"?>
 </CPLEXSolution>"""
 JSON = '{"SolutionInfo": {"Status": 2}, "Vars": [{"VarName": "x", "X": 1.5}]}'
 HIGHS = "Model status\nOptimal\n\n# Primal solution values\nFeasible\n# Columns 2\nx 1.5\ny 0\n"
+GLPK = """Problem:
+Columns:    2
+Status:     OPTIMAL
+Objective:  cost = 3 (MINimum)
+
+   No. Column name  St   Activity     Lower bound   Upper bound    Marginal
+------ ------------ -- ------------- ------------- ------------- -------------
+     1 x            B            1.5             0
+     2 y            NL             0             0                       < eps
+
+End of output"""
+LP_SOLVE = "Value of objective function: 3\n\nActual values of the variables:\nx 1.5\ny 0\n"
 
 
 @pytest.mark.parametrize(
@@ -23,6 +35,8 @@ HIGHS = "Model status\nOptimal\n\n# Primal solution values\nFeasible\n# Columns 
         (CPLEX, False),
         (JSON, True),
         (HIGHS, False),
+        (GLPK, False),
+        ("Improved solution\nActual values of the variables:\nx 1\n" + LP_SOLVE, False),
         ("solution status: optimal solution found\nobjective value: 3\nx 1.5 \t(obj:2)", True),
         ("Stopped on time - objective value 3\n 0 x 1.5 0\n", True),
         ("Optimal\xa0-\xa0objective value 3\n 0 x 9 0\n 1 c 2 0\n**  0 x 1.5 0\n", True),
@@ -76,7 +90,20 @@ def test_what_highs_writes(tmp_path, style, integer):
         (HIGHS + "z 1", "more than the stated 2"),
         (HIGHS.replace("Feasible", "None"), "no decision"),
         ("Columns\n Index Status\n 0 0 1 1 x", "cut short"),
-        ("c Problem: \ns mip 1 1 o 3", "GLPK"),
+        ("Status unknown - objective value 0.0\n 0 x 0 0", "no decision.* after a solve"),
+        ("Stopped on time - objective value 1e+50\n 0 x 0 0", "no decision"),
+        ("Columns\n Index\nRows\nModel status: Not Set", "no decision"),
+        ("c Problem: \ns mip 1 1 o 3\nj 1 3", "cut short"),
+        ("c Problem: \ns mip 1 2 o 3\nj 1 3\ne o f", "not the stated 2"),
+        ("c Problem: \ns bas 1 1 u u 0\nj 1 l 0 0\ne o f", "no decision"),
+        (GLPK.replace("OPTIMAL", "UNDEFINED"), "no decision"),
+        (GLPK.replace("OPTIMAL", "INTEGER EMPTY"), "no decision"),
+        (GLPK[: GLPK.index("     2 y")], "cut short"),
+        ("This problem is infeasible", "no decision"),
+        ("\nValue of objective function: 3", "-S3"),
+        ("NAME a\n C x 1", "cut short"),
+        ("a\0b", "writeSlxSol"),
+        ('{"CPLEXSolution": []}', "no list of variables"),
         (CPLEX[:-9], "cut short"),
         (CPLEX.replace('"optimal"', '"integer infeasible"'), "no decision"),
         (CPLEX.replace('Feasible="1"', 'Feasible="0"'), "no decision"),

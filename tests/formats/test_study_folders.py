@@ -5,7 +5,9 @@ import pytest
 
 from obverse.core.errors import InputError
 from obverse.formats.features.rules import FeatureRule
-from obverse.studies.models import read_study
+from obverse.formats.saved.reading import Reading
+from obverse.studies.models import as_unknowns, read_cases, read_study
+from obverse.studies.new_files import problem_to_solve
 
 STUDIES = ["gurobi-lp", "gurobi-mps", "gurobi-plain", "pulp-cbc", "pyomo-highs", "scip"]
 FEATURES = ("revenue", "lateness", "co2")
@@ -91,6 +93,8 @@ RULES = "case,feature,variable,coefficient\n,f,x,1\n"
         ({"a.sol": "y 1\nghost 0"}, "a.sol: Case 'a'.*ghost"),
         ({"a.sol": "# Objective value = 1\nx 0"}, "a.sol: has no value for 'y'.*cut short"),
         ({"a.sol": "C0(1) 0\nC1(2) 1"}, "a.sol: .* Gurobi makes up"),
+        ({"a.sol": "c Problem:\ns mip 1 1 o 1\nj 1 1\ne o f"}, "a.sol: .* another model"),
+        ({"a.sol": "Optimal - objective value 1\n 1 x1 1 0"}, "a.sol: .* let CBC read MPS"),
         ({"b.lp": "min\n p: x\n q: y\nst\nend", "b.sol": "y 1"}, "a.lp: has none of the named"),
         ({"features.csv": RULES + ",g,yy,1"}, "csv, line 3: 'yy' matches no variable in any"),
         ({"features.csv": RULES + "b,g,y,1"}, "csv, line 3: the study has no case 'b'"),
@@ -113,3 +117,50 @@ def test_what_is_no_study_is_refused(write, tmp_path):
     ]:
         with pytest.raises(InputError, match=cause):
             read_study(path)
+
+
+def test_positions_in_a_solution_count_the_variables_that_were_made_up(write, tmp_path):
+    write("a.lp", "min\n 4 Constant + x[1] + x0\nst\n x0 >= 1\nbounds\n Constant = 1\nend")
+    write("a.sol", "Optimal - objective value 9\n 0 x0 1 0\n 1 x1 2 0\n 2 x2 3 0")
+    assert read_study(tmp_path)[0].decision.tolist() == [2, 3]
+
+
+def test_names_that_differ_in_a_sign_keep_their_values(write, tmp_path):
+    columns = "".join(f"    Q{sign} 1      cost      1\n" for sign in "+-")
+    write("a.mps", f"NAME\nOBJSENSE MIN\nROWS\n N  cost\nCOLUMNS\n{columns}ENDATA")
+    write("a.sol", "Q-_1 2\nQ+_1 4")
+    assert read_study(tmp_path)[0].decision.tolist() == [4, 2]
+
+
+def test_an_integer_of_which_a_report_drops_digits_is_refused(write, tmp_path):
+    write("a.lp", "min\n x\nst\n x >= 1\ngenerals\n x\nend")
+    write("a.sol", "Actual values of the variables:\nx 1.23457e+06")
+    with pytest.raises(InputError, match="six digits of the integer 'x'"):
+        read_study(tmp_path)
+
+
+def test_a_refusal_names_the_integer_whose_rounding_breaks_a_row(write, tmp_path):
+    write("a.lp", "min\n make\nst\n link: make - 1000000 run <= 0\nbinary\n run\nend")
+    write("a.sol", "make 0.1\nrun 1e-07")
+    with pytest.raises(InputError, match="at most 0, once 'run' is rounded from 1e-07 to 0"):
+        read_study(tmp_path)
+    write("a.sol", "make 5\nrun 1e-07")
+    with pytest.raises(InputError, match=r"needs at most 0\)"):
+        read_study(tmp_path)
+
+
+def test_a_study_with_too_many_features_is_refused_but_can_be_checked(write, tmp_path):
+    for case in "ab":
+        write(f"{case}.lp", model(" + ".join(f"{case}_{j}" for j in range(2501))))
+        write(f"{case}.sol", f"{case}_2500 1")
+    with pytest.raises(InputError, match="5,002 features, and the limit is 5,000"):
+        read_study(tmp_path)
+    cases = read_cases(tmp_path, None, None, as_unknowns(False, ()), False, 0.0)
+    assert [len(case.problem.feature_names) for case in cases] == [2501, 2501]
+
+
+def test_a_new_model_in_which_every_feature_is_0_is_refused(write):
+    reading = Reading(rules=(FeatureRule("ex", "x", None),))
+    assert problem_to_solve(write("a.lp", model("2 x + 0 y")), reading, None).features.sum() == 2
+    with pytest.raises(InputError, match=r"a\.lp: every feature is 0.* with its objective"):
+        problem_to_solve(write("a.lp", model("0 x + 0 y")), reading, None)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from obverse.core.errors import InputError
 from obverse.formats.files import FilePath, as_path, split_name
-from obverse.formats.models.reader import PARSERS
+from obverse.formats.models.reader import PARSERS, case_of
 
 _PROPOSED = ".proposed"
 _TABLES = (".csv", ".tsv", ".xlsx")
@@ -48,9 +48,12 @@ def find_study(folder: FilePath) -> StudyFiles:
     records = by_stem(ending_of(files, [".sol"]), "decisions")
     wanted = {*models, *(name + _PROPOSED for name in models)}
     # Any other JSON file or table, such as a saved fit, is none of the study's business.
-    for kind in (ending_of(files, [".json"]), [path for path in tables if path not in shared]):
+    for kind in (
+        ending_of(files, [".json", ".slx"]),
+        [path for path in tables if path not in shared],
+    ):
         unclaimed = wanted - records.keys()
-        records |= by_stem([p for p in kind if split_name(p)[0] in unclaimed], "decisions")
+        records |= by_stem([p for p in kind if case_of(p) in unclaimed], "decisions")
     for name, path in models.items():
         if name not in records and shared[0] is None:
             raise InputError(f"{path}: this model has no decision. Add {name}.sol beside it.")
@@ -100,7 +103,7 @@ def visible_files(folder: Path) -> list[Path]:
 def by_stem(paths: list[Path], kind: str) -> dict[str, Path]:
     found: dict[str, Path] = {}
     for path in paths:
-        name, _ = split_name(path)
+        name = case_of(path)
         if (first := found.setdefault(name, path)) is not path:
             raise InputError(
                 f"{path.parent}: case '{name}' has two {kind}, {first.name} and {path.name}. "

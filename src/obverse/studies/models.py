@@ -3,6 +3,8 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -13,21 +15,24 @@ from obverse.core.errors import InputError
 from obverse.core.observation import Observation
 from obverse.core.plan import as_sense, sign_of
 from obverse.core.problem import as_noise
+from obverse.engine.study import MAX_FEATURES
 from obverse.formats.features.matrix import Features, own_features
 from obverse.formats.features.rulebook import Rulebook
 from obverse.formats.features.rules import FeatureRule, read_rules
 from obverse.formats.files import FilePath
-from obverse.formats.models.artefacts import in_model_names
 from obverse.formats.models.model_file import ModelFile
+from obverse.formats.models.names import in_model_names
 from obverse.formats.models.reader import read_model
 from obverse.formats.solutions.solution import Unknowns
 from obverse.problems import milp
-from obverse.studies.folder import find_study
+from obverse.studies import doubts
+from obverse.studies.folder import StudyFiles, find_study
 from obverse.studies.options import keeping_options
 from obverse.studies.recorded import RecordedCase, doubtful_zeros, observe_all
-from obverse.studies.records import read_records
+from obverse.studies.records import Record, read_records
 
 FeatureSource = FilePath | Sequence[FeatureRule] | None
+_PACKAGE = str(Path(__file__).parents[1])
 
 
 class Milp(milp.BaseMilp):
@@ -158,13 +163,28 @@ def read_study(
         Is told what was skipped, widened or assumed. By default, that is a warning.
     """
     unknowns = as_unknowns(partial, unknown)
-    cases = read_cases(folder, sense, features, unknowns, ignore_proposals, noise)
+    noise, study = as_noise(noise), find_study(folder)
+    models = _Models.read(study, sense, features)
+    if len(models.positions) > MAX_FEATURES:
+        raise InputError(
+            f"{folder}: the study has {len(models.positions):,} features, and the limit is "
+            f"{MAX_FEATURES:,}. Group the variables into named features: `obverse init` writes a "
+            "first features.csv."
+        )
+    tell = notify or (lambda note: warnings.warn(note, skip_file_prefixes=(_PACKAGE,)))
+    # These come first, since they may be why a decision is refused.
+    rules = models.book.rules if models.book else None
+    for note in doubts.assumptions(models.files) + doubts.positional_names(models.files, rules):
+        tell(note)
+    cases = models.cases(unknowns, ignore_proposals, noise)
     observations, notes = observe_all(cases, skip_broken, widen)
-    for note in notes + ([] if unknowns else doubtful_zeros(cases)):
-        if notify is None:
-            warnings.warn(note, stacklevel=3)
-        else:
-            notify(note)
+    if not unknowns:
+        notes += doubtful_zeros(cases)
+    if sense is None and cases[0].problem.sense == "min":
+        by_name = {case.name: model for case, model in zip(cases, models.files, strict=True)}
+        notes += doubts.lost_sense([(by_name[str(case.name)], case) for case in observations])
+    for note in notes:
+        tell(note)
     return observations
 
 
@@ -185,24 +205,51 @@ def read_cases(
 ) -> list[RecordedCase]:
     """Read a study's files, without yet checking the decisions against the constraints."""
     noise, study = as_noise(noise), find_study(folder)
-    book = _rulebook(study.features if features is None else features)
-    models = [read_model(case.model) for case in study.cases]
-    if sense is None:
-        _check_senses(models)
-    if book is None:
-        derived = own_features(models)
-    else:
-        derived = [book.apply(model) for model in models]
-        book.check_all_used(models)
-    positions = _positions([book.feature_names if book else [], *(own.names for own in derived)])
-    unknowns.check(models)
-    records = read_records(study, ignore_proposals)
-    return [
-        RecordedCase.of(
-            record, model, Milp._of(model, own, positions, book, sense), unknowns, noise
-        )
-        for record, model, own in zip(records, models, derived, strict=True)
-    ]
+    return _Models.read(study, sense, features).cases(unknowns, ignore_proposals, noise)
+
+
+@dataclass(frozen=True)
+class _Models:
+    """A study's models with their features, which are not yet laid out in one list for each."""
+
+    study: StudyFiles
+    files: list[ModelFile]
+    derived: list[Features]
+    positions: dict[str, int]
+    book: Rulebook | None
+    sense: str | None
+
+    @classmethod
+    def read(cls, study: StudyFiles, sense: str | None, features: FeatureSource) -> Self:
+        book = _rulebook(study.features if features is None else features)
+        files = [read_model(case.model) for case in study.cases]
+        if sense is None:
+            _check_senses(files)
+        if book is None:
+            derived = own_features(files)
+        else:
+            derived = [book.apply(model) for model in files]
+            book.check_all_used(files)
+        names = [book.feature_names if book else [], *(own.names for own in derived)]
+        return cls(study, files, derived, _positions(names), book, sense)
+
+    def cases(self, unknowns: Unknowns, ignore_proposals: bool, noise: float) -> list[RecordedCase]:
+        unknowns.check(self.files)
+        records = read_records(self.study, ignore_proposals)
+        sense = self._solved_sense(records) if self.sense is None else self.sense
+        # A study past the limit can still be checked, and for that its cases need share no list.
+        is_shared = len(self.positions) <= MAX_FEATURES
+        cases = []
+        for record, model, own in zip(records, self.files, self.derived, strict=True):
+            positions = self.positions if is_shared else _positions([own.names])
+            problem = Milp._of(model, own, positions, self.book, sense)
+            cases.append(RecordedCase.of(record, model, problem, unknowns, noise))
+        return cases
+
+    def _solved_sense(self, records: Sequence[Record]) -> str | None:
+        """GLPK writes the sense in its solutions, and not in its MPS files."""
+        is_unstated = not any(model.states_sense for model in self.files)
+        return "max" if is_unstated and {r.decision.sense for r in records} == {"max"} else None
 
 
 def _rulebook(features: FeatureSource) -> Rulebook | None:

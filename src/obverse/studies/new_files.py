@@ -47,6 +47,21 @@ def problem_to_solve(
     problem: Problem | Observation | FilePath, reading: Reading, features: FilePath | None
 ) -> Problem:
     """Return a problem as it is, or a model from a file with the fit's feature rules."""
+    prepared = _with_features(problem, reading, features)
+    if isinstance(problem, Observation) or not isinstance(prepared, Milp):
+        return prepared
+    if prepared.path and not prepared.features.count_nonzero():
+        raise InputError(
+            f"{prepared.path}: every feature is 0 in this model, so every plan would be as good as "
+            "any other. A rule with a blank coefficient takes the model's own: write the model "
+            "with its objective, or give rules with numbers (--features, features= in Python)."
+        )
+    return prepared
+
+
+def _with_features(
+    problem: Problem | Observation | FilePath, reading: Reading, features: FilePath | None
+) -> Problem:
     if isinstance(problem, Observation):
         problem = problem.problem
     if isinstance(problem, str | PathLike):
@@ -62,7 +77,7 @@ def problem_to_solve(
 
 
 def sense_and_rules(
-    folder: Path, sense: Sense, reading: Reading, features: FilePath | None
+    folder: Path, sense: Sense, reading: Reading, features: FeatureSource
 ) -> tuple[Sense | None, FeatureSource]:
     """Return how to read a study: with the fit's feature rules unless it has or is given some."""
     rules = features or find_study(folder).features
@@ -96,7 +111,7 @@ def problems_to_solve(
     given: list = list(candidates) if many else [candidates]  # type: ignore[arg-type]
     if not given:
         raise InputError("There are no candidates to choose from.")
-    return [problem_to_solve(candidate, reading, None) for candidate in given]
+    return [_with_features(candidate, reading, None) for candidate in given]
 
 
 def starting_plan(problem: Problem, start: Any) -> Plan | None:

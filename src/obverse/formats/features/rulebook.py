@@ -10,8 +10,8 @@ from obverse.core.arrays import Indices, Vector
 from obverse.core.errors import InputError, did_you_mean
 from obverse.formats.features.matrix import Features
 from obverse.formats.features.rules import FeatureRule
-from obverse.formats.files import split_name
 from obverse.formats.models.model_file import ModelFile
+from obverse.formats.models.reader import case_of
 from obverse.formats.patterns import NameIndex
 
 REST = "rest"
@@ -40,7 +40,7 @@ class Rulebook:
 
     def apply(self, model: ModelFile) -> Features:
         """Return the features of the rules that apply to a model, and then its `rest`."""
-        case, _ = split_name(model.path)
+        case = case_of(model.path)
         if None not in self._by_case and case not in self._by_case:
             raise InputError(
                 f"{model.path}: every feature rule names a case, and none names '{case}'."
@@ -70,7 +70,7 @@ class Rulebook:
         if self._used.all():
             return
         rule = self.rules[self._used.argmin()]
-        cases = {split_name(model.path)[0]: model for model in models}
+        cases = {case_of(model.path): model for model in models}
         if rule.case is not None and rule.case not in cases:
             hint = did_you_mean(rule.case, cases)
             raise InputError(f"{_origin(rule)}: the study has no case '{rule.case}'.{hint}")

@@ -11,33 +11,40 @@ _RELATION = r"(?:<=?+|>=?+|=[<>=]?+)"
 _INDEX = r"\[(?:[^\s\[\]]++|\[[^\s\[\]]*+\])*+\]|\((?:[^\s()]++|\([^\s()]*+\))*+\)"
 _LABEL = rf"(?:[^\s:\[(]++|{_INDEX}|[\[(])++"
 _NAME = rf"(?![\d.,;\[\])/])(?:[^\s+\-*^<>=:\[(]++|{_INDEX}|[\[(])++"
-# Gurobi sets every word apart, so its names may hold operators and start with a digit.
+# Where a writer sets every word apart, its names may hold operators and start with a digit.
 _SPACED_NAME = rf"(?![+\-*^<>=:\[\]])(?!{_NUMBER}(?!\S))\S++"
 
 SECTIONS = {
     "constraints": r"subject[ \t]+to:?|such[ \t]+that|s\.t\.?|st\.?|user[ \t]+cuts"
-    r"|lazy[ \t]+constraints(?:[ \t]+-?\d(?=[ \t]*$))?",
+    r"|model[ \t]+cuts|delayed[ \t]+rows|lazy[ \t]+constraints(?:[ \t]+-?\d(?=[ \t]*$))?",
     "general_constraints": r"general[ \t]+constr(?:aint)?s?|gen(?:eral)?[ \t]*cons|g\.c\.",
     "bounds": r"bounds?",
-    "binary": r"binary|binaries|bin",
-    "general": r"generals?|gen|integers?",
-    "semi": r"semi-continuous|semi-integers?|semis?",
+    "binary": r"binary|binaries|bins?",
+    "general": r"generals?|gens?",
+    "integer": r"integers?",
+    "int": r"ints?",
+    "semi": r"semi[- ]continuous|semi[- ]integers?|semis?|s\.[ci]\.",
+    "partial": r"partial[- ]integers?|p\.i\.",
     "sos": r"sos[12]?",
     "piecewise": r"pwl(?:obj)?",
     "scenario": r"scenario",
     "end": r"end",
 }
 # A word that an operator follows is a name, whatever it spells.
-HEADING = re.compile(
-    r"^[ \t]*+(?:"
+_HEADING = (
+    # Most words fail this first test, which is quicker than trying every heading.
+    r"(?=[a-z][a-z.])(?:"
     + "|".join(f"(?P<{kind}>{words})" for kind, words in SECTIONS.items())
-    + r")(?!\S)(?![ \t]*+(?:[:<>=+\-]|free\b))",
-    re.IGNORECASE | re.MULTILINE,
+    + r")(?!\S)(?![ \t]*+(?:[:<>=+\-]|free\b))"
 )
+HEADING = re.compile(rf"^[ \t]*+{_HEADING}", re.IGNORECASE | re.MULTILINE)
+HEADING_ANYWHERE = re.compile(rf"(?<!\S){_HEADING}", re.IGNORECASE)
 SENSE = re.compile(
     r"\s*+((min|max)(?:imi[sz]e|imum)?+)(?!\S)(?:[ \t]++multi-objectives?+)?+", re.IGNORECASE
 )
 COMMENT = re.compile(r"\\.*+")
+# Solvers write this for a quadratic part whose terms all cancel.
+EMPTY_QUADRATIC = re.compile(r"\+?+ ?+(?<![^\s+])\[ *+\] *+/ *+2")
 LABEL = re.compile(rf"\s*+(?:({_LABEL})[ \t]*+:)?+\s*+")
 OBJECTIVE = re.compile(
     rf"^[ \t]*+({_LABEL})[ \t]*+:(?:\s*+(?i:priority|weight|abstol|reltol)[ \t]*+=[ \t]*+\S++)*+",
@@ -64,9 +71,10 @@ def dialect(spaced: bool) -> Dialect:
     name, number = (_SPACED_NAME, rf"{_NUMBER}(?!\S)") if spaced else (_NAME, _NUMBER)
     return Dialect(
         name=re.compile(name),
-        term=re.compile(rf"\s*+(?=\S)([+-]?+)\s*+([+-]?+{number})?+\s*+({name})?+"),
+        term=re.compile(rf"\s*+(?=\S)([+\-\s]*+)({number})?+\s*+({name})?+"),
         bound=re.compile(
             rf"(?:({_LIMIT})\s*+({_RELATION})\s*+)?+({name})"
-            rf"(?:\s*+({_RELATION})\s*+({_LIMIT})(?!\S)|[ \t]++((?i:free))(?!\S))?+\s*+"
+            rf"(?:\s*+({_RELATION})\s*+({_LIMIT})(?!\S)"
+            r"|\s++((?i:free))(?!\S)(?![ \t]*+[<>=]))?+\s*+"
         ),
     )

@@ -2,7 +2,8 @@
 
 import math
 from array import array
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -11,15 +12,15 @@ from scipy.sparse import csr_array
 from obverse.core.arrays import Mask, Vector
 from obverse.core.errors import InputError
 from obverse.core.plan import Sense
+from obverse.formats.models.writers import Writer
 
 
 @dataclass(frozen=True)
 class ModelFile:
     """Constraints, and objectives by name, without their constants, weights and priorities.
 
-    `artefacts` are variables that the file's writer made up and that have been taken out again.
-    `omits_unused` says that the writer leaves out variables that occur nowhere, and `respelled`
-    that it changed names to suit the format.
+    `artefacts` are variables that the `writer` made up and that have been taken out again, each
+    with its place among the file's variables. `notes` say what was assumed where solvers differ.
     """
 
     path: Path
@@ -33,9 +34,17 @@ class ModelFile:
     upper: Vector
     integer: Mask
     objectives: dict[str, Vector]
-    artefacts: frozenset[str] = frozenset()
-    omits_unused: bool = False
-    respelled: bool = False
+    writer: Writer
+    states_sense: bool
+    notes: tuple[str, ...]
+    artefacts: Mapping[str, int] = field(default_factory=dict)
+
+    def names_in_file_order(self) -> list[str]:
+        """Return the variables as a solver that reads the file numbers them."""
+        made_up = {place: name for name, place in self.artefacts.items()}
+        real = iter(self.variable_names)
+        count = len(made_up) + len(self.variable_names)
+        return [made_up[place] if place in made_up else next(real) for place in range(count)]
 
 
 class Columns(dict[str, int]):
@@ -49,9 +58,10 @@ class Columns(dict[str, int]):
 class Draft:
     """A model being read. Bounds are held only where the file gives them."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.sense: Sense = "min"
+    def __init__(self, path: Path, writer: Writer) -> None:
+        self.path, self.writer = path, writer
+        self.sense: Sense | None = None
+        self.notes: list[str] = []
         self.columns = Columns()
         self.row_names: list[str] = []
         self.row_lower: list[float] = []
@@ -77,7 +87,7 @@ class Draft:
         matrix.eliminate_zeros()
         return ModelFile(
             path=self.path,
-            sense=self.sense,
+            sense=self.sense or "min",
             variable_names=tuple(self.columns),
             row_names=_distinct(self.row_names),
             A=matrix,
@@ -87,6 +97,9 @@ class Draft:
             upper=_filled(size, math.inf, self.upper),
             integer=_filled(size, 0, dict.fromkeys(self.integer, 1)).astype(bool),
             objectives={name: _filled(size, 0, terms) for name, terms in self.objectives.items()},
+            writer=self.writer,
+            states_sense=self.sense is not None,
+            notes=tuple(self.notes),
         )
 
 

@@ -1,15 +1,26 @@
-"""The MPS format, free or fixed, with the extensions of Gurobi, CPLEX and PuLP."""
+"""The MPS format, free or fixed, with the extensions of the programs that write it."""
 
 import math
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
+from typing import Literal, NoReturn
 
 from obverse.core.errors import InputError
+from obverse.core.words import counted, listed
 from obverse.formats.files import LineError, quoted
 from obverse.formats.models.artefacts import without_artefacts
 from obverse.formats.models.model_file import Draft, ModelFile, unsupported
+from obverse.formats.models.mps_bounds import Bounds
+from obverse.formats.models.mps_fields import (
+    RANKED_OBJECTIVE_FIELDS,
+    ROW_SECTIONS,
+    expected,
+    fixed_fields,
+    rejoined_fields,
+)
+from obverse.formats.models.names import without_escapes
+from obverse.formats.models.writers import mps_writer, opening_of
 from obverse.formats.numbers import parse_limit, parse_number
 
 _UNSUPPORTED_SECTIONS = {
@@ -26,38 +37,48 @@ _UNSUPPORTED_SECTIONS = {
     "PWLCON": "piecewise-linear terms",
     "SCENARIOS": "multiple scenarios",
 }
-_ROW_SECTIONS = ("ROWS", "LAZYCONS", "USERCUTS")
 _PAIR_SECTIONS = ("COLUMNS", "RHS", "RANGES")
 _SECTIONS = frozenset(
     {"NAME", "OBJSENSE", "OBJSENS", "OBJNAME", "BOUNDS", "ENDATA"}.union(
-        _ROW_SECTIONS, _PAIR_SECTIONS, _UNSUPPORTED_SECTIONS
+        ROW_SECTIONS, _PAIR_SECTIONS, _UNSUPPORTED_SECTIONS
     )
 )
 # PuLP 4 negates an objective that is to be maximised, and PuLP 3 does not. Only their exponents
 # tell them apart, which are as in 2.000000000000e0 and 2.000000000000e+00.
 _NEGATED_BY_PULP = re.compile(r"\*SENSE:Maximize\n.*?\.\d{12}e(?:\d|-\d\b)", re.DOTALL)
 _ROW_LIMITS = {"L": (-math.inf, 0.0), "G": (0.0, math.inf), "E": (0.0, 0.0)}
-_BOUNDS_WITH_VALUE = ("LO", "UP", "FX", "LI", "UI")
-_BOUNDS_WITHOUT_VALUE = {
-    "FR": (-math.inf, math.inf),
-    "MI": (-math.inf, None),
-    "PL": (None, math.inf),
-    "BV": (0.0, 1.0),
-}
-# An objective's row may go on with its priority, weight and two tolerances.
-_RANKED_OBJECTIVE_FIELDS = 6
+# A writer that gives the first N row one of these names writes no other objective.
+_ONLY_OBJECTIVES = ("Obj", "NoObj", "OBJROW", "R0", "R0000000")
+_SINGLE_OBJECTIVE_WRITERS = ("CBC", "GLPK", "OR-Tools", "SCIP", "Xpress", "lp_solve")
+_WRITERS_OF_LONG_NAMES_WITH_SPACES = ("CBC", "CPLEX", "SCIP")
+_SCIP_COUNT = re.compile(r"\*\s++Constraints\s++: (\d{1,12})")
+
+_Layout = Literal["free", "fixed", "rejoined"]
 
 
 def parse_mps(path: Path, text: str) -> ModelFile:
-    """Read free MPS or, where names with spaces make that fail, fixed MPS."""
-    lines = text.rstrip().split("\n")
+    draft = _first_that_reads(path, text)
+    if draft.writer.name == "SCIP":
+        _check_none_left_out(draft, text)
+    # lp_solve negates an objective to maximise where it writes fixed MPS, which has no sense.
+    by_lp_solve = draft.sense is None and "<meta origsense='MAX'>" in opening_of(text)
+    if by_lp_solve or _NEGATED_BY_PULP.match(text):
+        draft.sense = "max"
+        for costs in draft.objectives.values():
+            costs |= {column: 0 - cost for column, cost in costs.items()}
+    return without_escapes(without_artefacts(draft.finish()), text)
+
+
+def _first_that_reads(path: Path, text: str) -> Draft:
+    """Read free MPS or, where names with spaces make that fail, another layout."""
+    lines, writer = text.rstrip().split("\n"), mps_writer(text)
+    layouts: list[_Layout] = ["free", "fixed"]
+    if writer.name in _WRITERS_OF_LONG_NAMES_WITH_SPACES:
+        layouts.append("rejoined")
     errors = []
-    for fixed in (False, True):
+    for layout in layouts:
         try:
-            model = _MpsParser(path, fixed).read(lines)
-            if _NEGATED_BY_PULP.match(text):
-                model = replace(model, objectives={k: 0 - v for k, v in model.objectives.items()})
-            return without_artefacts(model)
+            return _MpsParser(Draft(path, writer), layout).read(lines)
         except LineError as error:
             errors.append(error)
     for number, line in enumerate(lines, 1):
@@ -68,26 +89,32 @@ def parse_mps(path: Path, text: str) -> ModelFile:
     raise max(errors, key=lambda error: error.line)
 
 
-def _fixed_fields(line: str, section: str) -> list[str]:
-    """Cut names at their fixed columns. Numbers, which writers let overflow, end at a space."""
-    if section in _ROW_SECTIONS:
-        return [line[:4].strip(), line[4:].strip()]
-    if line[3:4].strip() or line[12:14].strip() or line[22:24].strip():
-        return line.split()
-    fields = [line[:3], line[4:12], line[14:22]]
-    if line[24:36].strip() and not line[36:39].strip() and line[49:].strip():
-        fields += [line[24:36], line[39:47], line[47:]]
-    else:
-        fields += line[24:].split()
-    return [field.strip() for field in fields if field.strip()]
+def _check_none_left_out(draft: Draft, text: str) -> None:
+    """SCIP writes only the constraints that MPS can hold, but counts them all."""
+    # It writes an AND as two rows: NAME, with no upper limit, and NAME_op, with an upper one of 0.
+    upper = dict(zip(draft.row_names, draft.row_upper, strict=True))
+    count = len(upper) - sum(upper[n] == math.inf and upper.get(f"{n}_op") == 0 for n in upper)
+    if (stated := _SCIP_COUNT.search(opening_of(text))) and count < int(stated[1]):
+        raise InputError(
+            f"{draft.path}: SCIP's header counts {counted(int(stated[1]), 'constraint')}, but the "
+            f"file holds {count:,}. SCIP leaves out those that are not linear, such as XOR: state "
+            "them in linear constraints. If only rows with no limits are missing, write LP."
+        )
+
+
+class _Rows(dict[str, int | None]):
+    """The number of each constraint, and None for each N row."""
+
+    def __missing__(self, name: str) -> NoReturn:
+        raise InputError(f"the row {quoted(name)} is not listed under ROWS.")
 
 
 class _MpsParser:
-    def __init__(self, path: Path, fixed: bool) -> None:
-        self._draft = Draft(path)
-        self._fixed = fixed
+    def __init__(self, draft: Draft, layout: _Layout) -> None:
+        self._draft = draft
+        self._layout = layout
         self._section = ""
-        self._rows: dict[str, int] = {}
+        self._rows = _Rows()
         self._kinds: list[str] = []
         self._chosen_objectives: list[str] = []
         self._column_name: str | None = None
@@ -95,11 +122,11 @@ class _MpsParser:
         self._column_rows: set[str] = set()
         self._within_markers = False
         self._marked: list[int] = []
-        self._set_names: dict[str, str] = {}
+        self._bounds = Bounds(draft)
         self._sides: dict[str, dict[int, float]] = {"RHS": {}, "RANGES": {}}
         self._read_fields: Callable[[list[str]], None] = self._stray
 
-    def read(self, lines: list[str]) -> ModelFile:
+    def read(self, lines: list[str]) -> Draft:
         number = 0
         try:
             for number, line in enumerate(lines, 1):  # noqa: B007
@@ -110,7 +137,9 @@ class _MpsParser:
             cut = number == len(lines) and "ENDATA" not in str(error) + self._section
             hint = " The file stops here, so it may be cut short." if cut else ""
             raise LineError(self._draft.path, number, f"{error}{hint}") from None
-        return self._finish()
+        self._bounds.finish(self._marked)
+        self._finish_rows()
+        return self._draft
 
     def _line(self, line: str) -> None:
         if " $ " in line:
@@ -124,18 +153,24 @@ class _MpsParser:
                 self._sense([line.partition(":")[2].strip()])
         elif (len(fields) < 3 or line[0] not in " \t" or not self._section) and self._opens(fields):
             self._open(fields[0].upper(), fields[1:])
+        elif self._layout == "free":
+            self._read_fields(fields)
+        elif self._layout == "fixed":
+            self._read_fields(fixed_fields(line, self._section))
         else:
-            self._read_fields(_fixed_fields(line, self._section) if self._fixed else fields)
+            self._read_fields(
+                rejoined_fields(fields, self._section, self._rows, self._draft.columns)
+            )
 
     def _opens(self, fields: list[str]) -> bool:
         """Tell a section's heading from data, which free MPS need not indent."""
         word = fields[0].upper()
         if word == "NAME":
-            return not self._rows and not self._draft.objectives
-        return word in _SECTIONS and (len(fields) < 3 or word == "CSECTION")
+            return not self._rows
+        return word in _SECTIONS and (len(fields) < 3 or word == "CSECTION" or not self._rows)
 
     def _open(self, section: str, rest: list[str]) -> None:
-        if self._section == "ENDATA":
+        if self._section == "ENDATA" != section:
             raise InputError(f"{section} comes after 'ENDATA'.")
         self._section = section
         readers = {
@@ -145,10 +180,10 @@ class _MpsParser:
             "COLUMNS": self._entries,
             "RHS": self._side,
             "RANGES": self._side,
-            "BOUNDS": self._bound,
+            "BOUNDS": self._bounds.read,
         }
         self._read_fields = (
-            self._row if section in _ROW_SECTIONS else readers.get(section, self._stray)
+            self._row if section in ROW_SECTIONS else readers.get(section, self._stray)
         )
         if rest and section.startswith("OBJ"):
             self._read_fields(rest)
@@ -156,28 +191,26 @@ class _MpsParser:
     def _stray(self, fields: list[str]) -> None:
         if self._section in _UNSUPPORTED_SECTIONS:
             raise unsupported(_UNSUPPORTED_SECTIONS[self._section])
-        if self._section == "ENDATA":
-            raise InputError(f"{quoted(' '.join(fields))} comes after 'ENDATA'.")
-        raise _expected("a section such as ROWS", fields)
+        # Notes may follow the end, so long as they open no section of a model.
+        if self._section != "ENDATA":
+            raise expected("a section such as ROWS", fields)
 
     def _sense(self, fields: list[str]) -> None:
         word = " ".join(fields).lower()
         if word not in ("min", "max", "minimize", "maximize", "minimise", "maximise"):
-            raise _expected("MIN or MAX", fields)
+            raise expected("MIN or MAX", fields)
         self._draft.sense = "min" if word.startswith("min") else "max"
 
     def _row(self, fields: list[str]) -> None:
         kind = fields[0].upper()
-        ranked = kind == "N" and len(fields) == _RANKED_OBJECTIVE_FIELDS
+        ranked = kind == "N" and len(fields) == RANKED_OBJECTIVE_FIELDS
         if (len(fields) != 2 and not ranked) or kind not in ("N", *_ROW_LIMITS):
-            raise _expected("N, L, G or E and a row's name", fields)
+            raise expected("N, L, G or E and a row's name", fields)
         name = fields[1]
-        if self._fixed and kind == "N" and len(name.split()) >= _RANKED_OBJECTIVE_FIELDS - 1:
-            name, ranked = name.rsplit(None, 4)[0], True
-        if name in self._rows or name in self._draft.objectives:
+        if name in self._rows:
             raise InputError(f"there are two rows named {quoted(name)}.")
         if kind == "N":
-            self._draft.objectives[name] = {}
+            self._rows[name], self._draft.objectives[name] = None, {}
             if ranked:
                 self._chosen_objectives.append(name)
         else:
@@ -188,7 +221,9 @@ class _MpsParser:
         if "'MARKER'" in fields:
             return self._marker(fields)
         if len(fields) not in (3, 5):
-            raise _expected("a variable and one or two pairs of a row and a number", fields)
+            if fields[0] == "=":
+                raise unsupported("nonlinear formulas")
+            raise expected("a variable and one or two pairs of a row and a number", fields)
         if fields[0] != self._column_name:
             self._start_column(fields[0])
         self._entry(fields[1], fields[2])
@@ -199,7 +234,7 @@ class _MpsParser:
         if "SOS" in fields[-1]:
             raise unsupported("SOS constraints")
         if fields[-1] not in ("'INTORG'", "'INTEND'"):
-            raise _expected("the marker 'INTORG' or 'INTEND'", fields)
+            raise expected("the marker 'INTORG' or 'INTEND'", fields)
         self._within_markers = fields[-1] == "'INTORG'"
 
     def _start_column(self, name: str) -> None:
@@ -211,11 +246,11 @@ class _MpsParser:
             self._marked.append(self._column)
 
     def _entry(self, row_name: str, text: str) -> None:
-        draft, value = self._draft, parse_number(text)
+        draft, value = self._draft, parse_number(text, fortran=True)
         if row_name in self._column_rows:
             raise InputError(f"the variable has two coefficients in row {quoted(row_name)}.")
         self._column_rows.add(row_name)
-        row = self._find_row(row_name)
+        row = self._rows[row_name]
         if row is None:
             draft.objectives[row_name][self._column] = value
         else:
@@ -223,73 +258,22 @@ class _MpsParser:
             draft.entry_columns.append(self._column)
             draft.entry_values.append(value)
 
-    def _find_row(self, name: str) -> int | None:
-        """Return the number of a constraint, or None for an objective."""
-        row = self._rows.get(name)
-        if row is None and name not in self._draft.objectives:
-            raise InputError(f"the row {quoted(name)} is not listed under ROWS.")
-        return row
-
     def _side(self, fields: list[str]) -> None:
         if not 2 <= len(fields) <= 5:
-            raise _expected("one or two pairs of a row and a number", fields)
+            raise expected("one or two pairs of a row and a number", fields)
         if len(fields) % 2:
-            self._check_set(fields.pop(0))
+            del fields[0]
         given = self._sides[self._section]
         for name, text in zip(fields[::2], fields[1::2], strict=True):
-            row, value = self._find_row(name), parse_limit(text)
+            row, value = self._rows[name], parse_limit(text, fortran=True)
             if row is not None and given.setdefault(row, value) != value:
-                raise InputError(f"the row {quoted(name)} has two values under {self._section}.")
+                raise InputError(
+                    f"the row {quoted(name)} has two values under {self._section}. "
+                    "If there are two sets, keep one."
+                )
 
-    def _check_set(self, name: str) -> None:
-        """Refuse alternative sets of values, of which solvers read some and ignore others."""
-        first = self._set_names.setdefault(self._section, name)
-        if name != first:
-            raise InputError(
-                f"{self._section} has two sets, {quoted(first)} and {quoted(name)}. Keep one."
-            )
-
-    def _bound(self, fields: list[str]) -> None:
-        kind = fields[0].upper()
-        if kind in ("SC", "SI"):
-            raise unsupported("semi-continuous variables")
-        column, text = self._bound_target(kind, fields)
+    def _finish_rows(self) -> None:
         draft = self._draft
-        if kind in _BOUNDS_WITHOUT_VALUE:
-            lower, upper = _BOUNDS_WITHOUT_VALUE[kind]
-        else:
-            value = parse_limit(text)
-            lower = None if kind in ("UP", "UI") else value
-            upper = None if kind in ("LO", "LI") else value
-        if lower is not None:
-            draft.lower[column] = lower
-        if upper is not None:
-            draft.upper[column] = upper
-            if upper < 0:
-                draft.lower.setdefault(column, -math.inf)
-        if kind in ("BV", "LI", "UI"):
-            draft.integer.add(column)
-
-    def _bound_target(self, kind: str, fields: list[str]) -> tuple[int, str]:
-        """Return a bound's column and number. Its set's name may be missing."""
-        names, text = fields[1:], ""
-        if names and (kind in _BOUNDS_WITH_VALUE or len(names) == 3):
-            text = names.pop()
-        if len(names) not in (1, 2) or kind not in (*_BOUNDS_WITH_VALUE, *_BOUNDS_WITHOUT_VALUE):
-            raise _expected("a bound such as 'UP BND x 5'", fields)
-        if names[-1] not in self._draft.columns:
-            raise InputError(f"the variable {quoted(names[-1])} is not listed under COLUMNS.")
-        if len(names) == 2:
-            self._check_set(names[0])
-        return self._draft.columns[names[-1]], text
-
-    def _finish(self) -> ModelFile:
-        draft = self._draft
-        draft.integer.update(self._marked)
-        for column in self._marked:
-            # By the format's convention, a marked variable with no bound at all is binary.
-            if column not in draft.lower:
-                draft.upper.setdefault(column, 1)
         sides, ranges = self._sides["RHS"], self._sides["RANGES"]
         for row, kind in enumerate(self._kinds):
             limits = _row_limits(kind, sides.get(row, 0.0), ranges.get(row))
@@ -297,13 +281,23 @@ class _MpsParser:
         for name in self._chosen_objectives:
             if name not in draft.objectives:
                 raise InputError(f"{draft.path}: OBJNAME is {quoted(name)}, which is no N row.")
-        # Where the file says which N rows are objectives, the others are free rows. So are those
-        # that HiGHS had to name itself.
-        names = self._chosen_objectives or [
-            name for name in draft.objectives if not name.startswith("r_ekk")
-        ]
+        names = self._chosen_objectives or self._likely_objectives()
         draft.objectives = {name: draft.objectives[name] for name in names}
-        return draft.finish()
+
+    def _likely_objectives(self) -> list[str]:
+        """Tell objectives from free rows, where the file does not say which N rows are which."""
+        draft = self._draft
+        # HiGHS names the free rows that have no name.
+        names = [name for name in draft.objectives if not name.startswith("r_ekk")]
+        if len(names) < 2:
+            return names
+        if draft.writer.name in _SINGLE_OBJECTIVE_WRITERS or names[0] in _ONLY_OBJECTIVES:
+            return names[:1]
+        draft.notes.append(
+            f"The N rows {listed(names)} are taken as named objectives. If all but the first are "
+            f"free rows, put the line 'OBJNAME {names[0]}' before ROWS."
+        )
+        return names
 
 
 def _row_limits(kind: str, side: float, width: float | None) -> tuple[float, float]:
@@ -313,7 +307,3 @@ def _row_limits(kind: str, side: float, width: float | None) -> tuple[float, flo
     if math.isinf(width):
         return (-math.inf, side) if downward else (side, math.inf)
     return (side - abs(width), side) if downward else (side, side + abs(width))
-
-
-def _expected(what: str, fields: list[str]) -> InputError:
-    return InputError(f"expected {what}, but found {quoted(' '.join(fields))}.")

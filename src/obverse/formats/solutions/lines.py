@@ -1,62 +1,46 @@
-"""Solution files with a variable on each line: Gurobi's, SCIP's, HiGHS's and CBC's."""
+"""Solution files with a variable on each line: Gurobi's, SCIP's, HiGHS's, CBC's and Xpress's."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from obverse.core.errors import InputError
 from obverse.formats.files import LineError, quoted
-from obverse.formats.solutions.entries import Listing, add_value, check_status, no_decision
+from obverse.formats.models.names import unescaped
+from obverse.formats.solutions import reports
+from obverse.formats.solutions.entries import (
+    Lines,
+    Listing,
+    add_value,
+    check_status,
+    no_decision,
+    split_fields,
+)
 
 _NAME_WITH_HASH = re.compile(r"#\S*\s+[+-]?[\d.]++(?:[eE][+-]?\d+)?")
 _GUROBI_MARK = "# Objective value"
+# python-mip borrows CBC's format, and leaves out the word "value".
+_CBC_STATUS = re.compile(r"(?!#).*?(?: objective value | - objective )")
+_CBC_NEVER_SOLVED = re.compile(r"Status unknown|objective (?:value )?-?(?:1e\+50|\d{50})")
+_GLPK_RAW = re.compile(r"s (?:mip|bas|ipt) \d+ \d+ [a-z] ")
+_SLX = re.compile(r"(?:\*.*+\n)*+NAME\b.*+\n\s*+(?:[A-Z] ++\S++ ++\S|ENDATA)")
 _HIGHS_COUNT = re.compile(r"# Columns (-?)(\d{1,12})( sparse)?")
 _HIGHS_BASIS_STATUSES = ("BS", "LB", "UB", "FX", "FR", "NB")
 _HIGHS_TYPES = ("Continuous", "Integer", "Semi-conts", "Semi-int", "ImpliedInt")
 
 
-class _Lines(Iterator[str]):
-    """The lines that are not blank, stripped. `number` is that of the latest one taken."""
-
-    def __init__(self, text: str) -> None:
-        self._numbered = enumerate(text.split("\n"), 1)
-        self.number = 1
-
-    def __next__(self) -> str:
-        for number, line in self._numbered:
-            if content := line.strip():
-                self.number = number
-                return content
-        raise StopIteration
-
-    def take(self, wanted: str) -> str:
-        line = next(self, None)
-        if line is None:
-            raise InputError(f"the file is cut short before {wanted}.")
-        return line
-
-    def skip_to(self, start: str) -> str:
-        while not (line := self.take(f"'{start}'")).startswith(start):
-            pass
-        return line
-
-
 def parse(path: Path, text: str) -> Listing:
     # Text pasted from a web page has no-break spaces.
     text = text.replace("\xa0", " ")
-    lines = _Lines(text)
+    lines = Lines(text)
     try:
         return _style(text)(lines)
     except InputError as error:
         raise LineError(path, lines.number, str(error)) from None
 
 
-def is_by_hand(text: str) -> bool:
-    """Return whether a file that was read bears no solver's mark."""
-    return _style(text) is _gurobi and _GUROBI_MARK not in text and "=obj=" not in text
-
-
-def _style(text: str) -> Callable[[_Lines], Listing]:
+def _style(text: str) -> Callable[[Lines], Listing]:
     first_line = text.lstrip().partition("\n")[0].strip()
     if first_line == "Model status":
         return _highs_raw
@@ -64,38 +48,39 @@ def _style(text: str) -> Callable[[_Lines], Listing]:
         return _highs_pretty
     if first_line.startswith(("solution status:", "objective value:", "no solution available")):
         return _scip
-    if first_line.startswith(("Problem:", "c Problem:")):
-        raise InputError("GLPK's styles are not read. Write HiGHS's raw, sparse or pretty style.")
-    if " objective value " in first_line and not first_line.startswith("#"):
+    if first_line.startswith("Problem:"):
+        return reports.glpk
+    if first_line.startswith("c Problem:") or _GLPK_RAW.match(first_line):
+        return reports.glpk_raw
+    if _CBC_STATUS.match(first_line):
         return _cbc
+    if _SLX.match(text):
+        return partial(_xpress, text)
+    if any(f"\n{mark}" in f"\n{text}" for mark in reports.LP_SOLVE_MARKS):
+        return reports.lp_solve
     return _gurobi
 
 
-def _fields(line: str, *shape: str) -> list[str]:
-    """Split a line from the right, since only its first field, a name, may contain spaces."""
-    fields = line.rsplit(None, len(shape) - 1)
-    if len(fields) != len(shape):
-        raise InputError(f"expected '{' '.join(shape)}', but found {quoted(line)}.")
-    return fields
-
-
-def _gurobi(lines: _Lines) -> Listing:
+def _gurobi(lines: Lines) -> Listing:
     values: dict[str, float] = {}
-    from_solver = False
+    from_solver = has_objective = False
     for line in lines:
         if line.startswith("#") and not _NAME_WITH_HASH.fullmatch(line):
             from_solver |= line.startswith(_GUROBI_MARK)
         elif line.startswith("=infeas="):
             raise no_decision(line)
-        elif not line.startswith("=obj="):
-            add_value(values, *_fields(line, "name", "value"))
+        elif line.startswith("=obj="):
+            has_objective = True
+        else:
+            add_value(values, *split_fields(line, "name", "value"))
     if not values:
         raise InputError("the file lists no variable, so it is empty or cut short.")
     # Gurobi lists zeros too. People and scripts that borrow its format often do not.
-    return values, not (from_solver and 0 in values.values())
+    omits_zeros = not (from_solver and 0 in values.values())
+    return Listing(values, omits_zeros, by_hand=not (from_solver or has_objective))
 
 
-def _scip(lines: _Lines) -> Listing:
+def _scip(lines: Lines) -> Listing:
     line = lines.take("its status")
     if line.startswith("solution status:"):
         check_status(line)
@@ -108,14 +93,16 @@ def _scip(lines: _Lines) -> Listing:
         has_costs |= bool(mark)
         if has_costs and not cost.endswith(")"):
             raise InputError(f"the line {quoted(line)} is cut short.")
-        add_value(values, *_fields(entry, "name", "value"))
-    return values, True
+        add_value(values, *split_fields(entry, "name", "value"))
+    return Listing(values, omits_zeros=True)
 
 
-def _cbc(lines: _Lines) -> Listing:
-    check_status(lines.take("its status"))
+def _cbc(lines: Lines) -> Listing:
+    check_status(status := lines.take("its status"))
+    if _CBC_NEVER_SOLVED.search(status):
+        raise InputError(f"{no_decision(status)} Write the solution after a solve that finds one.")
     values: dict[str, float] = {}
-    previous, rows_passed = -1, False
+    previous, rows_passed, numbered = -1, False, True
     for line in lines:
         # Two stars mark a value outside its bounds, which the check of the decision will judge.
         index, _, entry = line.removeprefix("**").lstrip().replace("\t", " ").partition(" ")
@@ -125,13 +112,26 @@ def _cbc(lines: _Lines) -> Listing:
             # The numbering starts again where the rows end and the columns begin.
             if rows_passed:
                 raise InputError("the numbering starts a third time. Write one solution only.")
-            values, rows_passed = {}, True
+            values, rows_passed, numbered = {}, True, True
         previous = int(index)
-        add_value(values, *_fields(entry.strip(), "name", "value", "dual")[:2])
-    return values, True
+        name, value, _ = split_fields(entry.strip(), "name", "value", "dual")
+        numbered &= name == f"x{index}"
+        add_value(values, name, value)
+    return Listing(values, omits_zeros=True, numbered_by="CBC" if numbered else None)
 
 
-def _highs_raw(lines: _Lines) -> Listing:
+def _xpress(text: str, lines: Lines) -> Listing:
+    lines.skip_to("NAME")
+    values: dict[str, float] = {}
+    while (line := lines.take("'ENDATA'")) != "ENDATA":
+        # The other letters mark slacks and duals.
+        if line.startswith("C "):
+            add_value(values, *split_fields(line[2:].strip(), "name", "value"))
+    named = dict(zip(unescaped(values, text), values.values(), strict=True))
+    return Listing(named, omits_zeros=0 not in values.values())
+
+
+def _highs_raw(lines: Lines) -> Listing:
     lines.skip_to("Model status")
     check_status(lines.take("the model's status"))
     lines.skip_to("# Primal solution values")
@@ -148,24 +148,26 @@ def _highs_raw(lines: _Lines) -> Listing:
         line = lines.take(f"all {count} columns are listed")
         if line.startswith("# "):
             raise InputError(f"only {len(values)} of the {count} columns are listed.")
-        add_value(values, *_fields(line, *shape)[:2])
+        add_value(values, *split_fields(line, *shape)[:2])
     if not next(lines, "#").startswith("#"):
         raise InputError(f"more than the stated {count} columns are listed.")
-    return values, sparse
+    return Listing(values, omits_zeros=sparse)
 
 
-def _highs_pretty(lines: _Lines) -> Listing:
+def _highs_pretty(lines: Lines) -> Listing:
     lines.skip_to("Columns")
     typed = "Type" in lines.take("the table's header").split()
     entries = []
     while (line := lines.take("'Rows'")) != "Rows":
         entries.append((lines.number, line))
     # The status comes last, and explains a table that has no values.
-    check_status(lines.skip_to("Model status"))
+    check_status(status := lines.skip_to("Model status"))
+    if not entries:
+        raise no_decision(status)
     values: dict[str, float] = {}
     for lines.number, line in entries:
         add_value(values, *_pretty_entry(line, typed))
-    return values, False
+    return Listing(values, omits_zeros=False)
 
 
 def _pretty_entry(line: str, typed: bool) -> tuple[str, str]:

@@ -1,20 +1,23 @@
 """Decisions as solution files, whichever solver wrote them."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 
 from obverse.core.errors import InputError, did_you_mean
+from obverse.core.plan import Sense
 from obverse.formats.families import family_of
 from obverse.formats.files import FilePath, LineError, as_path, quoted, read_text, write_atomically
-from obverse.formats.models.artefacts import in_model_names
 from obverse.formats.models.model_file import ModelFile
+from obverse.formats.models.names import in_model_names
 from obverse.formats.patterns import NameIndex
 from obverse.formats.solutions import documents as solution_documents
 from obverse.formats.solutions import lines as solution_lines
+from obverse.formats.solutions.placeholders import check_placeholders, named_by_position
 
-_GUROBI_PLACEHOLDER = re.compile(r"[BCI]\d+\(\w+\)")
+# Six digits spell every whole number below this.
+_SIX_DIGITS = 1e6
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,9 @@ class Solution:
     """Values by variable name, and the line of each variable whose cell in a table is blank.
 
     With `omits_zeros`, a variable that is not listed is 0. Otherwise the file's format lists
-    every variable. A file that is `by_hand` may leave out anything.
+    every variable. A file that is `by_hand` may leave out anything. `numbered_by` is a solver that
+    may have put positions in place of the names, as `x0`, `x1`, ..., and `sense` the one that a
+    solver says it used.
     """
 
     path: Path
@@ -55,6 +60,10 @@ class Solution:
     omits_zeros: bool
     by_hand: bool = False
     blanks: dict[str, int] = field(default_factory=dict)
+    omits_continuous: bool = False
+    has_six_digits: bool = False
+    numbered_by: str | None = None
+    sense: Sense | None = None
 
     def values_for(
         self, model: ModelFile, unknowns: Unknowns = _NONE_UNKNOWN
@@ -67,11 +76,14 @@ class Solution:
                 "give --partial (partial=True)."
             )
             raise LineError(self.path, line, cause)
-        values = in_model_names(model, self.values | dict.fromkeys(self.blanks))
+        try:
+            values = self._in_names_of(model)
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from None
         missing = [name for name in model.variable_names if name not in values]
-        if missing and values and all(map(_GUROBI_PLACEHOLDER.fullmatch, values)):
-            self._check_placeholders(model, next(iter(values)))
         unknown = self._unknown(values, missing, unknowns)
+        if self.omits_continuous:
+            unknown |= self._unwritten(model, values, unknown, unknowns.partial)
         zeros = [name for name in missing if name not in unknown]
         # Where a name is wrong too, the check of the decision has more to say.
         all_known = len(values) + len(missing) == len(model.variable_names)
@@ -85,6 +97,32 @@ class Solution:
         if not unknown and not self.blanks:
             return values
         return {**values, **dict.fromkeys(zeros, 0.0), **dict.fromkeys(unknown)}
+
+    def _in_names_of(self, model: ModelFile) -> Mapping[str, float | None]:
+        given = named_by_position(model, self.values, self.numbered_by)
+        values = in_model_names(model, given | dict.fromkeys(self.blanks))
+        check_placeholders(model, values)
+        if self.has_six_digits:
+            for name in compress(model.variable_names, model.integer):
+                if abs(values.get(name) or 0) >= _SIX_DIGITS:
+                    raise InputError(
+                        f"has only six digits of the integer {quoted(name)}. Write the values in "
+                        "full, with `glpsol -w` or as lines of a name and a value."
+                    )
+        return values
+
+    def _unwritten(
+        self, model: ModelFile, values: Container[str], unknown: set[str], partial: bool
+    ) -> set[str]:
+        """Return the continuous variables that are left out, if they may be unknown."""
+        names = [n for n in compress(model.variable_names, ~model.integer) if n not in values]
+        if not partial and (lacking := [name for name in names if name not in unknown]):
+            raise InputError(
+                f"{self.path}: has no value for {quoted(lacking[0])}, since its write level leaves "
+                "out continuous variables. Write it at level 1, or give --partial (partial=True), "
+                "and a solve fills them in."
+            )
+        return set(names)
 
     def _unknown(
         self,
@@ -104,21 +142,17 @@ class Solution:
             }
         return unknown
 
-    def _check_placeholders(self, model: ModelFile, name: str) -> None:
-        if name not in model.variable_names:
-            raise InputError(
-                f"{self.path}: has names such as {quoted(name)}, which Gurobi makes up when one "
-                "has a space or a colon. Rename those variables, or write the solution as .json."
-            )
-
 
 def read_solution(path: FilePath) -> Solution:
-    """Read a file of Gurobi, CPLEX, SCIP, HiGHS or CBC. How it starts tells which."""
+    """Read any solver's file. How it starts tells whose it is."""
     path = as_path(path)
-    text = read_text(path)
-    if text.lstrip().startswith(("<", "{")):
-        return Solution(path, *solution_documents.parse(path, text))
-    return Solution(path, *solution_lines.parse(path, text), solution_lines.is_by_hand(text))
+    try:
+        text = read_text(path)
+    except LineError as error:
+        hint = "In place of Xpress's binary file, write NAME.slx with writeSlxSol."
+        raise LineError(path, error.line, f"{error.cause} {hint}") from None
+    reader = solution_documents if text.lstrip().startswith(("<", "{")) else solution_lines
+    return Solution(path, **vars(reader.parse(path, text)))
 
 
 def write_solution(path: FilePath, values: Mapping[str, float], objective: float) -> None:

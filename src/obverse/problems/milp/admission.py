@@ -6,7 +6,7 @@ them, onto the constraints that they nearly touch.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -34,7 +34,10 @@ _RELUCTANCE = 1e-4
 
 @dataclass(frozen=True, slots=True)
 class Violation:
-    """The row or variable `name`, at place `index`, is at `value` and should be at `limit`."""
+    """The row or variable `name`, at place `index`, is at `value` and should be at `limit`.
+
+    `rounded` says which integer was made whole, if that is what broke the row.
+    """
 
     kind: Literal["constraint", "bound", "integrality"]
     index: int
@@ -42,6 +45,7 @@ class Violation:
     value: float
     limit: float
     is_equation: bool = False
+    rounded: str = ""
 
     @property
     def size(self) -> float:
@@ -53,7 +57,8 @@ class Violation:
             return f"has {self.value:.12g}, needs a whole number"
         side = "at least" if self.value < self.limit else "at most"
         rule = "exactly" if self.is_equation else side
-        return f"has {self.value:.12g}, needs {rule} {self.limit:.12g}"
+        cause = f", once {self.rounded}" if self.rounded else ""
+        return f"has {self.value:.12g}, needs {rule} {self.limit:.12g}{cause}"
 
 
 # A feasible point with its uncertainty, or else what is wrong.
@@ -116,14 +121,29 @@ def admit(
         # Rounding could explain each of these rows, but not all of them at once.
         broken = np.flatnonzero(excess >= min(excess.max(), TOUCHING))
     activity = model.A @ x if len(broken) else x
+    rows = _beyond("constraint", broken, row_names, activity, model.row_lower, model.row_upper)
     return [
         *(
             Violation("integrality", j, variable_names[j], float(x[j]), float(whole[j]))
             for j in np.flatnonzero(fractional).tolist()
         ),
         *_beyond("bound", np.flatnonzero(outside), variable_names, x, model.lower, model.upper),
-        *_beyond("constraint", broken, row_names, activity, model.row_lower, model.row_upper),
+        *(_with_rounding(row, model, given, x, variable_names) for row in rows),
     ]
+
+
+def _with_rounding(
+    row: Violation, model: Constraints, given: Vector, x: Vector, names: Sequence[str]
+) -> Violation:
+    """Name an integer whose rounding, times a large coefficient, makes most of a violation."""
+    entries = slice(*model.A.indptr[row.index : row.index + 2])
+    columns = model.A.indices[entries]
+    shifts = model.A.data[entries] * (x[columns] - given[columns]) * model.integer[columns]
+    shares = shifts * np.sign(row.value - row.limit)
+    if shares.sum() <= row.size / 2:
+        return row
+    j = columns[shares.argmax()]
+    return replace(row, rounded=f"'{names[j]}' is rounded from {given[j]:.12g} to {x[j]:.12g}")
 
 
 def _beyond(
