@@ -88,16 +88,17 @@ _FOR_CHOICES = ("chosen", "alternative", "alternatives", "available", "constants
 _FOR_TRIPS = ("ends", "link", "node", "order")
 
 
-def read(study: Path, sense: str | None, features: str | None, **options: Any) -> Any:
+def read(study: Path, sense: str | None, features: str | list[str] | None, **options: Any) -> Any:
+    columns = _listed(features) if isinstance(features, str) else features
     given = _given(options)
     if "links" in given:
-        return ov.read_trips(study, sense=sense, features=_listed(features), **given)
+        return ov.read_trips(study, sense=sense, features=columns, **given)
     if "chosen" not in given:
         raise ov.InputError(
             f"{study}: a study is a folder or a table. For a table of choices give --case, "
             "--chosen and --features, and for one of trips give --links."
         )
-    return ov.read_choices(study, sense=sense, features=_listed(features), **given)
+    return ov.read_choices(study, sense=sense, features=columns, **given)
 
 
 def predict(fit: ov.Fit, table: Path, **options: Any) -> ov.PredictedTable:

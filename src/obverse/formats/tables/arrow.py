@@ -70,7 +70,7 @@ def may_prove_comma(cells: Any) -> bool:
         return False
     # All the cells lie end to end here, and one search of that is many times quicker.
     data = cells.buffers()[-1].to_pybytes()
-    return b"," in data or (
+    return b"," in data or bool(
         b"." in data and np.from_dlpack(compute.count_substring(cells, ".")).max() > 1
     )
 
