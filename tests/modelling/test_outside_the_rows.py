@@ -90,7 +90,7 @@ def test_pyomo_refuses_what_only_a_solver_or_a_transformation_would_add():
     assert best(m, m.x) == 3
 
 
-@pytest.mark.filterwarnings("ignore::linopy.LinopySemanticsWarning")
+@pytest.mark.filterwarnings("ignore::FutureWarning")
 @pytest.mark.parametrize("freeze", [False, True])
 @pytest.mark.parametrize("kind", ["shift", "zero"])
 def test_linopy_rows_with_no_terms_count_as_they_do_in_its_solve(kind, freeze):

@@ -86,7 +86,7 @@ class MathOptAdapter(LinearAdapter):
             reason = holder.termination.reason.name
             raise InputError(f"The SolveResult has no values, since its solve ended as {reason}.")
         values, solved = self.no_values(), holder.variable_values()
-        values[list(map(self.columns, solved))] = list(solved.values())
+        values[np.array(list(map(self.columns, solved)), np.intp)] = list(solved.values())
         return values
 
 
