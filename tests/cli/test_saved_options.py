@@ -112,3 +112,38 @@ def test_resuming_keeps_what_was_asked_unless_it_is_asked_anew():
     assert as_json("fit", "s", "--resume", "fit.json")["weights"] == pytest.approx(first, 0.01)
     assert as_json("fit", "s", "--resume", "fit.json", "--fix", "toll=4")["weights"]["toll"] == 4
     assert as_json("fit", "s", "--resume", "fit.json", "--no-saved-options")["anchor"]
+
+
+def test_a_table_to_predict_for_has_the_fits_columns_or_does_without():
+    table()
+    obverse("fit", "t.csv", *CHOICES.split(), "--alternative", "way", "--out", "fit.json")
+    rows = obverse("predict", "fit.json", "t.csv").stdout.splitlines()[1:]
+    assert [row.split(",")[:2] for row in rows] == [[c, w] for c in "ABC" for w in ("post", "van")]
+    Path("new.csv").write_text("price.air,price.van,days.air,days.van\n5,7,6,2\n")
+    assert "line 2,air," in obverse("predict", "fit.json", "new.csv").stdout
+    assert (
+        "--case" in obverse("predict", "fit.json", "t.csv", "--no-saved-options", status=2).stderr
+    )
+
+
+def test_new_trips_are_on_the_fits_network():
+    trips()
+    obverse("fit", "t.csv", "--links", "links.csv", "--out", "fit.json")
+    Path("new.csv").write_text("origin,destination\ns,u\n")
+    assert "a > c" in obverse("predict", "fit.json", "new.csv").stdout
+    assert (
+        "overwrite"
+        in obverse("predict", "fit.json", "new.csv", "--out", "links.csv", status=2).stderr
+    )
+
+
+def test_a_typed_name_or_a_files_may_be_in_another_unicode_form():
+    Path("s/features.csv").write_text(ROUTE_RULES.replace("toll", "p\xe9age"), encoding="utf-8")
+    for ending in ("lp", "sol"):
+        Path(f"s/mon.{ending}").rename(f"s/e\u0301te\u0301.{ending}")
+    Path("s/weights.csv").write_text("case,weight\n\xe9t\xe9,2\n", encoding="utf-8")
+    typed = "pe\u0301age"
+    fit = as_json(
+        "fit", "s", "--fix", f"{typed}=2", "--today", f"{typed}=2", "--rule", f"hours > {typed}"
+    )
+    assert (fit["verdict"], fit["weights"]["p\xe9age"]) == ("exact", 2)

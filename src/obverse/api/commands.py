@@ -1,7 +1,7 @@
 """The public functions: one for each command, and `load`."""
 
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -23,7 +23,7 @@ from obverse.core.solver import Solver
 from obverse.evaluation.predict import with_default_effort
 from obverse.evaluation.score import hold_out
 from obverse.evaluation.verify import commonest, disputed, solve_afresh
-from obverse.formats.files import FilePath, as_path
+from obverse.formats.files import FilePath, as_path, composed
 from obverse.formats.saved.fit_file import read_fit, write_fit
 from obverse.formats.saved.reading import Asked, Reading
 from obverse.methods.catalogue import configured
@@ -115,6 +115,7 @@ def fit(
             observations = read_study(observations)
         cases = as_observations(observations)
     require_an_edit(cases)
+    weights = _in_form_of(cases, weights)
     before = None if start is None else as_fit(start)
     earlier = None if before is None else Earlier(before.record, before.observations)
     if latest and holdout is None:
@@ -138,6 +139,15 @@ def fit(
     if settings.checkpoint is not None:
         settings.checkpoint(record)
     return Fit(record, reading, cases, held_out, budget.solver)
+
+
+def _in_form_of(cases: Sequence[Observation], allowed: Allowed) -> Allowed:
+    """Compose the accents in typed names, as those from files are, unless the features' are not."""
+    typed = " ".join(map(str, (*allowed.fixed, *allowed.rules)))
+    if composed(typed) == typed or any(composed(n) != n for n in cases[0].problem.feature_names):
+        return allowed
+    fixed = {composed(name): weight for name, weight in allowed.fixed.items()}
+    return replace(allowed, fixed=fixed, rules=tuple(map(composed, allowed.rules)))
 
 
 def _asked(allowed: Allowed, today: Any, method: Fitter) -> Asked:

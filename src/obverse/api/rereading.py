@@ -16,12 +16,17 @@ from obverse.studies.options import keywords_for
 from obverse.studies.tables import read_choices, read_trips
 
 
-def saved_keywords(reading: Reading, study: Path) -> dict[str, Any]:
+def saved_keywords(record: FitRecord, reading: Reading, study: Path) -> dict[str, Any]:
     """Return the fit's options for a study, or none if it is another kind than the fit's own."""
     options = reading.options
     if options is None or (options.kind == "folder") == study.is_file():
         return {}
-    return keywords_for(options, study)
+    keywords = keywords_for(options, study)
+    if options.kind != "folder" and (options.kind == "choices" or "links" in keywords):
+        # Another table could give other levels and constants, so they are asked for by name.
+        keywords.pop("constants", None)
+        keywords["features"] = list(record.feature_names)
+    return keywords
 
 
 def folder_keywords(
@@ -41,7 +46,9 @@ def folder_keywords(
 def read_again(
     record: FitRecord, reading: Reading, study: Path, **given: Any
 ) -> Sequence[Observation]:
-    keywords = saved_keywords(reading, study) | {k: v for k, v in given.items() if v is not None}
+    keywords = saved_keywords(record, reading, study) | {
+        k: v for k, v in given.items() if v is not None
+    }
     if not study.is_file() or reading.options is None or reading.options.kind == "folder":
         return read_study(study, **folder_keywords(record, reading, study, keywords))
     if reading.options.kind == "choices":

@@ -279,7 +279,7 @@ class Fit(Facts):
         Those `given` replace the fit's. Without `saved`, only a folder's rules and sense are kept.
         """
         path = as_path(study)
-        keywords = (saved_keywords(self.reading, path) if saved else {}) | given
+        keywords = (saved_keywords(self.record, self.reading, path) if saved else {}) | given
         if path.is_file():
             return keywords
         return folder_keywords(self.record, self.reading, path, keywords)

@@ -58,6 +58,7 @@ def main() -> None:
 @options.solve_limit
 @options.solver
 @options.together(*(table_source.OPTIONS[name] for name in table_source.FOR_NEW_CASES))
+@options.no_saved_options
 @click.option("--study", type=options.PATH, help="The fit's own, which sharpens the confidence.")
 @click.option("--start", type=options.PATH, metavar="SOL", help="A plan to improve on.")
 @click.option("--no-confidence", is_flag=True, help="Solve once, and do not say how sure it is.")
@@ -69,6 +70,7 @@ def predict(
     features: Path | None,
     study: Path | None,
     no_confidence: bool,
+    no_saved_options: bool,
     **limits: Any,
 ) -> None:
     """Solve a new model under the weights of a saved fit.
@@ -85,13 +87,14 @@ def predict(
         )
     if out is not None:
         inputs = [fit_file, model, features, layout["links"], limits["start"]]
+        inputs += input_files({"study": model}, saved) if is_table else []
         check_destination(out, [*inputs, *(input_files({"study": study}, saved) if study else ())])
         protect_decision(out, saved.cases.names)
     if study is not None:
         saved = saved.with_observations(study)
     with progress_bar("Solving"):
         prediction = (
-            table_source.predict(saved, model, **layout)
+            table_source.predict(saved, model, not no_saved_options, **layout)
             if is_table
             else ov.predict(saved, model, features=features, confidence=not no_confidence, **limits)
         )

@@ -8,6 +8,7 @@ import click
 
 import obverse as ov
 from obverse.cli.options import PATH
+from obverse.cli.output import say
 
 
 def _listed(text: str | list[str] | None) -> list[str] | None:
@@ -89,8 +90,8 @@ _FOR_TRIPS = ("ends", "link", "node", "order")
 
 
 def read(study: Path, sense: str | None, features: str | list[str] | None, **options: Any) -> Any:
-    columns = _listed(features) if isinstance(features, str) else features
-    given = _given(options)
+    columns = _listed(features)
+    given = _given(options, options.get("links") is not None)
     if "links" in given:
         return ov.read_trips(study, sense=sense, features=columns, **given)
     if "chosen" not in given:
@@ -101,17 +102,21 @@ def read(study: Path, sense: str | None, features: str | list[str] | None, **opt
     return ov.read_choices(study, sense=sense, features=columns, **given)
 
 
-def predict(fit: ov.Fit, table: Path, **options: Any) -> ov.PredictedTable:
-    given = _given(options)
-    if "links" in given:
+def predict(fit: ov.Fit, table: Path, saved_options: bool, **options: Any) -> ov.PredictedTable:
+    saved = fit.reading.options if saved_options else None
+    are_trips = options["links"] is not None or (saved is not None and saved.kind == "trips")
+    given = _given(options, are_trips) | {"saved_options": saved_options}
+    if are_trips:
         return ov.predict_trips(fit, table, **given)
+    if saved and "alternatives" in saved.keywords and not options["alternatives"]:
+        say("As in the saved fit: --alternatives")
     return ov.predict_choices(fit, table, **given)
 
 
-def _given(options: dict[str, Any]) -> dict[str, Any]:
+def _given(options: dict[str, Any], are_trips: bool) -> dict[str, Any]:
     """Return the options that are set, which must all suit one kind of table."""
     given = {name: value for name, value in options.items() if value is not None}
-    if "links" in given:
+    if are_trips:
         _refuse(given, _FOR_CHOICES, "is for choices, and --links is for trips.")
     else:
         _refuse(given, _FOR_TRIPS, "is for trips, which need --links too.")

@@ -1,6 +1,7 @@
 """Array types, and the checks that turn users' values into them."""
 
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -144,6 +145,8 @@ def by_name(
     position = {name: index for index, name in enumerate(names)}
     ordered = np.zeros(len(names))
     for name, value in values.items():
+        if name not in position and isinstance(name, str):
+            name = unicodedata.normalize("NFC", name)  # as the names from files are
         if name not in position:
             hint = did_you_mean(str(name), names)
             raise InputError(f"{what} sets '{name}', which is not a known {kind}.{hint}")

@@ -47,7 +47,7 @@ def as_path(path: FilePath) -> Path:
 def split_name(path: Path) -> tuple[str, str]:
     """Return the stem and the lower-case extension, looking through a final `.gz`."""
     plain = Path(path.stem) if _is_gzipped(path) else path
-    return plain.stem, plain.suffix.lower()
+    return composed(plain.stem), plain.suffix.lower()
 
 
 def composed(text: str) -> str:

@@ -1,13 +1,10 @@
 """A first `features.csv`, from the names of the variables in a folder's objectives."""
 
-import csv
-import io
 import os
 import re
 from collections.abc import Iterable, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Any
 
 from obverse.core.errors import InputError
 from obverse.core.words import listed
@@ -17,10 +14,10 @@ from obverse.formats.features.rules import FeatureRule, is_split
 from obverse.formats.files import FilePath, as_path, write_atomically
 from obverse.formats.models.reader import PARSERS, read_model
 from obverse.formats.patterns import NameIndex
+from obverse.formats.tables.writing import as_csv, as_inert
 from obverse.studies.folder import by_stem, ending_of, visible_files
 
 _FILE = "features.csv"
-_FORMULA_MARKS = ("=", "+", "-", "@")
 
 
 def write_first_features(
@@ -132,17 +129,8 @@ def _feature_name(family: str, taken: set[str]) -> str:
 
 
 def _as_csv(rules: Iterable[FeatureRule]) -> str:
-    text = io.StringIO()
-    text.write("feature,variable,coefficient\n")
+    rows = [("feature", "variable", "coefficient")]
     for rule in rules:
         number = "" if rule.coefficient is None else f"{rule.coefficient:g}"
-        cells = [_as_text(rule.feature), _as_text(rule.variable), number]
-        # Some spreadsheets split at semicolons too, which could start a cell with a formula.
-        quoting: Any = csv.QUOTE_ALL if re.search(r"[;\s]", "".join(cells)) else csv.QUOTE_MINIMAL
-        csv.writer(text, lineterminator="\n", quoting=quoting).writerow(cells)
-    return text.getvalue()
-
-
-def _as_text(name: str) -> str:
-    """Pad a name that a spreadsheet would run. Tables are read without their padding."""
-    return f" {name}" if name.startswith(_FORMULA_MARKS) else name
+        rows.append((as_inert(rule.feature), as_inert(rule.variable), number))
+    return as_csv(rows)

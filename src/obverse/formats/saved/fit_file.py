@@ -28,7 +28,7 @@ from obverse.core.record import (
 from obverse.core.rivals import Rivals
 from obverse.engine.verdict import after_edit, is_borne_out
 from obverse.formats.features.rules import FeatureRule
-from obverse.formats.files import read_text, write_atomically
+from obverse.formats.files import composed, read_verbatim, write_atomically
 from obverse.formats.saved.reading import Asked, Options, Reading
 
 FORMAT = "obverse-fit"
@@ -155,7 +155,7 @@ def write_fit(path: Path, record: FitRecord, reading: Reading) -> None:
 
 def read_fit(path: Path) -> tuple[FitRecord, Reading]:
     """Open a saved fit, or raise an `InputError` that says what is wrong with it."""
-    text = read_text(path)
+    text = read_verbatim(path)
     check_header(path, text, FORMAT, VERSION, "fit", "`obverse fit --out` and `Fit.save`")
     try:
         document = msgspec.json.decode(text, type=_Document)
@@ -163,7 +163,8 @@ def read_fit(path: Path) -> tuple[FitRecord, Reading]:
     except (msgspec.DecodeError, InputError) as error:
         raise InputError(f"{path}: the saved fit is damaged: {str(error).rstrip('.')}.") from None
     rules = tuple(
-        FeatureRule(rule.feature, rule.variable, rule.coefficient) for rule in document.rules
+        FeatureRule(rule.feature, composed(rule.variable), rule.coefficient)
+        for rule in document.rules
     )
     allowed = record.allowed
     asked = document.asked or Asked(allowed.nonnegative, allowed.rules, dict(allowed.fixed) or None)

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from obverse.core.errors import InputError
 from obverse.formats.features.rules import FeatureRule
-from obverse.formats.files import read_text, write_atomically
+from obverse.formats.files import read_verbatim, write_atomically
 from obverse.formats.saved.fit_file import Header, check_header
 
 FORMAT = "obverse-learner"
@@ -67,7 +67,7 @@ def write_learner(path: Path, state: Mapping[str, np.ndarray], **fields: Any) ->
 
 
 def read_learner(path: Path) -> SavedLearner:
-    text = read_text(path)
+    text = read_verbatim(path)
     check_header(path, text, FORMAT, VERSION, "learner", "`Learner.save`")
     try:
         return msgspec.json.decode(text, type=SavedLearner)

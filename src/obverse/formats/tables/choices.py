@@ -15,7 +15,7 @@ from obverse.formats.tables.grids import as_key
 from obverse.formats.tables.levels import Term, read_features
 from obverse.formats.tables.offers import Offers, Roles, long_offers
 from obverse.formats.tables.table import Table, TableSource, open_table
-from obverse.formats.tables.wide import Alternatives, names_beside, wide_offers
+from obverse.formats.tables.wide import Alternatives, column_of, names_beside, wide_offers
 from obverse.problems.stack import starts_of
 
 _CONSTANT = "constant"
@@ -42,11 +42,13 @@ def read_choice_sets(
     alternatives: Alternatives | None = None,
     constants: bool | Sequence[str] = False,
     where: Mapping[str, Any] | None = None,
+    usual: tuple[Roles, Alternatives | None] | None = None,
 ) -> ChoiceSets:
     """Read the cases in their order of first appearance.
 
     A feature is a column, or `column:alternative` for one that is 0 for the other alternatives.
-    A column of text gives several.
+    A column of text gives several. The `usual` roles and alternatives stand for those not given,
+    as far as the table has them.
     """
     named = [*roles.case, *filter(None, [roles.chosen])]
     table = open_table(
@@ -55,6 +57,9 @@ def read_choice_sets(
     terms = [Term.parse(table, feature) for feature in features]
     stems = list(dict.fromkeys(term.column for term in terms if term.only is None))
     spread = [term.column for term in terms if _is_spread(table, term.column)]
+    if usual is not None:
+        roles = _filled_in(table, roles, usual[0])
+        alternatives = alternatives or _on_offer(table, usual[1], [term.column for term in terms])
     if alternatives is not None or spread:
         for stem in stems:
             if stem in table and not names_beside(table, stem):
@@ -90,6 +95,23 @@ def read_choice_sets(
             parts = offers.parts(term.column, among) if among.any() else []
             columns += read_features(term, terms, parts, len(among), exactly=roles.chosen is None)
     return _gathered(offers, columns)
+
+
+def _filled_in(table: Table, roles: Roles, usual: Roles) -> Roles:
+    def found(column: str | None) -> str | None:
+        return column if column and (column in table or names_beside(table, column)) else None
+
+    return replace(
+        roles,
+        case=roles.case or (usual.case if all(name in table for name in usual.case) else ()),
+        alternative=roles.alternative or table.first_of(filter(None, [usual.alternative])),
+        available=roles.available or found(usual.available),
+    )
+
+
+def _on_offer(table: Table, known: Alternatives | None, stems: Sequence[str]) -> list[str] | None:
+    names = known.values() if isinstance(known, Mapping) else known or ()
+    return [name for name in names if any(column_of(table, stem, name) for stem in stems)] or None
 
 
 def _is_spread(table: Table, stem: str) -> bool:
