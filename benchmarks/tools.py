@@ -129,6 +129,55 @@ def in_cpsat(columns, factors, costs):
     return model, cost, lambda path: model.export_to_file(f"{path}.txt")
 
 
+def in_mathopt(*data):
+    from ortools.math_opt.io.python import mps_converter
+    from ortools.math_opt.python import mathopt
+
+    model = mathopt.Model()
+    x = [model.add_integer_variable(lb=0, ub=5, name=f"x{j}") for j in range(COLUMNS)]
+    rows, cost = sums(mathopt.fast_sum, x, *data)
+    for load in rows:
+        model.add_linear_constraint(load <= 50)
+    model.minimize(cost)
+
+    def write(path):
+        Path(path).write_text(mps_converter.model_proto_to_mps(model.export_model()))
+
+    return model, cost, write
+
+
+def in_highspy(*data):
+    import highspy
+
+    model = highspy.Highs()
+    model.silent()
+    rows, cost = sums(model.qsum, list(model.addIntegrals(COLUMNS, ub=5)), *data)
+    model.addConstrs(load <= 50 for load in rows)
+    model.setObjective(cost)
+    return model, cost, model.writeModel
+
+
+def in_pyscipopt(*data):
+    import pyscipopt
+
+    model = pyscipopt.Model()
+    x = [model.addVar(f"x{j}", "I", ub=5) for j in range(COLUMNS)]
+    rows, cost = sums(pyscipopt.quicksum, x, *data)
+    model.addConss([load <= 50 for load in rows])
+    model.setObjective(cost)
+    return model, cost, lambda path: model.writeProblem(path, verbose=False)
+
+
+def in_docplex(*data):
+    from docplex.mp.model import Model
+
+    model = Model()
+    rows, cost = sums(model.sum, model.integer_var_list(COLUMNS, 0, 5, "x"), *data)
+    model.add_constraints(load <= 50 for load in rows)
+    model.minimize(cost)
+    return model, cost, model.export_as_lp
+
+
 BUILDERS = {
     "PuLP": in_pulp,
     "Pyomo": in_pyomo,
@@ -138,6 +187,10 @@ BUILDERS = {
     "gurobipy": in_gurobi,
     "pywraplp": in_pywraplp,
     "CP-SAT": in_cpsat,
+    "MathOpt": in_mathopt,
+    "highspy": in_highspy,
+    "PySCIPOpt": in_pyscipopt,
+    "docplex": in_docplex,
 }
 
 

@@ -40,7 +40,8 @@ def predict_choices(
     """Return a row for each available alternative: its score, and whether it is the best.
 
     A logit gives its probability too. The table is read as by `read_choices`, with the fit's
-    features and, where it has them, the fit's other columns. Alternatives with no name are numbered from 1 in each case.
+    features and, where it has them, the fit's other columns. Alternatives with no name are numbered
+    from 1 in each case.
     """
     fit = as_fit(fit)
     check_columns(alternative=alternative, available=available)
