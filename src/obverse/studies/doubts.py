@@ -18,8 +18,12 @@ from obverse.solvers.model import Constraints
 _POSITION = re.compile(
     r"(?:[xXcCV]|[xyz]_|_[vx]|auto_v_|var\(|[BCI](?=\d+\())(\d{1,12})(?:\)|\(\w+\))?"
 )
+# Any other writer that signs its files states a maximum, or negates the objective.
+_MAY_LOSE_THE_SENSE = ("", "CBC", "GLPK")
 # A hint is worth only a small and quick solve.
-_MOST_COEFFICIENTS, _MOST_SECONDS = 100_000, 1.0
+_MOST_COEFFICIENTS, _MOST_SECONDS = 100_000, 0.5
+# Solvers drop smaller ones.
+_LEAST_COEFFICIENT = 1e-9
 _NEAR_THE_TOP = 0.75
 
 
@@ -74,7 +78,9 @@ def lost_sense(cases: Sequence[tuple[ModelFile, Observation]]) -> list[str]:
     if any(model.states_sense for model, _ in cases):
         return []
     model, case = min(cases, key=lambda pair: pair[0].A.nnz)
-    if len(model.objectives) != 1 or model.A.nnz > _MOST_COEFFICIENTS:
+    if model.writer.name not in _MAY_LOSE_THE_SENSE or len(model.objectives) != 1:
+        return []
+    if model.A.nnz > _MOST_COEFFICIENTS or (np.abs(model.A.data) < _LEAST_COEFFICIENT).any():
         return []
     [costs] = model.objectives.values()
     if not costs.any():

@@ -129,7 +129,9 @@ def pulp(specimen, folder):
     model.writeLP(str(folder / "a.lp"))
     model.writeMPS(str(folder / "a.mps"))
     model.writeMPS(str(folder / "objsense.mps"), with_objsense=True)
-    lines = [f"{own.name} {v.best}\n" for own, v in zip(x, specimen.variables) if v.cost]  # noqa: B905
+    lines = [
+        f"{own.name} {v.best}\n" for own, v in zip(x, specimen.variables, strict=True) if v.cost
+    ]
     (folder / "a.sol").write_text("".join(lines), "utf-8")
 
 

@@ -47,9 +47,7 @@ _SECTIONS = frozenset(
 # tell them apart, which are as in 2.000000000000e0 and 2.000000000000e+00.
 _NEGATED_BY_PULP = re.compile(r"\*SENSE:Maximize\n.*?\.\d{12}e(?:\d|-\d\b)", re.DOTALL)
 _ROW_LIMITS = {"L": (-math.inf, 0.0), "G": (0.0, math.inf), "E": (0.0, 0.0)}
-# A writer that gives the first N row one of these names writes no other objective.
-_ONLY_OBJECTIVES = ("Obj", "NoObj", "OBJROW", "R0", "R0000000")
-_SINGLE_OBJECTIVE_WRITERS = ("CBC", "GLPK", "OR-Tools", "SCIP", "Xpress", "lp_solve")
+_SINGLE_OBJECTIVE_WRITERS = ("CBC", "GLPK", "HiGHS", "OR-Tools", "SCIP", "Xpress", "lp_solve")
 _WRITERS_OF_LONG_NAMES_WITH_SPACES = ("CBC", "CPLEX", "SCIP")
 _SCIP_COUNT = re.compile(r"\*\s++Constraints\s++: (\d{1,12})")
 
@@ -291,7 +289,7 @@ class _MpsParser:
         names = [name for name in draft.objectives if not name.startswith("r_ekk")]
         if len(names) < 2:
             return names
-        if draft.writer.name in _SINGLE_OBJECTIVE_WRITERS or names[0] in _ONLY_OBJECTIVES:
+        if draft.writer.name in _SINGLE_OBJECTIVE_WRITERS:
             return names[:1]
         draft.notes.append(
             f"The N rows {listed(names)} are taken as named objectives. If all but the first are "

@@ -37,7 +37,9 @@ _LP_WRITERS = {
     ),
     r"\A\\\* Source Pyomo": Writer("Pyomo", spaces_words=True, respells=True, omits_unused=True),
     r"\A\\\* Problem: ": Writer("GLPK", respells=True, placeholder=r"[xyz]_\d+"),
-    r"\A\\\* .* \*\\\nM..imize\n\S+:": Writer("PuLP", spaces_words=True, respells=True),
+    r"\A\\\* .* \*\\\nM..imize\n\S+:": Writer(
+        "PuLP", spaces_words=True, respells=True, omits_unused=True
+    ),
     r"\A\\Problem name:.*\n\nMinimize\n\S": Writer(
         "CBC", spaces_words=True, placeholder=r"x\d+", omits_unused=True
     ),
@@ -50,7 +52,8 @@ _MPS_WRITERS = {
     r"Pyomo MPS Writer": Writer("Pyomo", respells=True, omits_unused=True),
     r"\A\* Problem: .*\n\* Class: ": Writer("GLPK", placeholder=r"C\d{7}"),
     r"<meta creator='lp_solve": Writer("lp_solve", placeholder=r".{8}", omits_unused=True),
-    r"\A\*SENSE:": Writer("PuLP", respells=True, placeholder=r"X\d{7}"),
+    r"\A\*SENSE:": Writer("PuLP", respells=True, omits_unused=True, placeholder=r"X\d{7}"),
+    r"\nROWS\n N  (?:Obj     |NoObj   )\n": Writer("HiGHS"),
     r"\nROWS\n N  OBJROW\n": Writer(
         "CBC", placeholder=r"C\d{7}", omits_unused=True, omits_bounded=True
     ),
