@@ -105,7 +105,7 @@ def read(study: Path, sense: str | None, features: str | list[str] | None, **opt
 def predict(fit: ov.Fit, table: Path, saved_options: bool, **options: Any) -> ov.PredictedTable:
     saved = fit.reading.options if saved_options else None
     are_trips = options["links"] is not None or (saved is not None and saved.kind == "trips")
-    given = _given(options, are_trips) | {"saved_options": saved_options}
+    given: dict[str, Any] = _given(options, are_trips) | {"saved_options": saved_options}
     if are_trips:
         return ov.predict_trips(fit, table, **given)
     if saved and "alternatives" in saved.keywords and not options["alternatives"]:
