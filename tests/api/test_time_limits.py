@@ -1,12 +1,14 @@
 """Work that would take minutes or hours ends at the limit. Each test would otherwise not end."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import obverse as ov
 from obverse.api import commands
+from obverse.engine import centre
 from tests.api.small_studies import knapsack_study
 
 
@@ -99,3 +101,24 @@ def test_a_saved_learner_keeps_its_limit(tmp_path):
     learner = ov.online.Learner(feature_names=["size"], fixed={"size": 1}, solve_limit=0.05)
     learner.save(tmp_path / "learner.json")
     assert not ov.online.Learner.load(tmp_path / "learner.json").recommend(problem).proved
+
+
+def test_a_held_out_score_gives_way_to_the_fit(monkeypatch):
+    hold_out = commands.hold_out
+
+    def late(method, cases, settings, *others):
+        return hold_out(method, cases, replace(settings, budget=settings.budget.within(0)), *others)
+
+    monkeypatch.setattr(commands, "hold_out", late)
+    with pytest.warns(UserWarning, match="no held-out score") as notes:
+        fit = ov.fit(knapsack_study(3), holdout=0.3, time_limit=1e3)
+    assert (fit.verdict, fit.holdout, notes[0].filename) == ("exact", None, __file__)
+
+
+def test_a_long_numerical_step_is_cut_short(monkeypatch):
+    root, clock, late = centre._root, time.monotonic, []
+    monkeypatch.setattr(time, "monotonic", lambda: clock() + 1e4 * len(late))
+    monkeypatch.setattr(centre, "_root", lambda *a: (late.append(1), root(*a))[1])
+    offers = np.random.default_rng(0).normal(size=(50, 4, 9))
+    fit = ov.fit(ov.Choice.observe_many(offers, offers.sum(axis=2).argmin(axis=1)), time_limit=1e3)
+    assert (fit.stopped_by, len(late)) == ("time_limit", 1)

@@ -87,3 +87,13 @@ def test_control_codes_in_names_are_shown_as_text(code):
         repr(ov.load("fit.json")),
     ]
     assert all(code not in text and f"to{repr(code)[1:-1]}ll" in text for text in shown)
+
+
+def test_nor_does_a_checkpoint_or_a_report_from_python():
+    before = contents(Path())
+    with pytest.raises(ov.InputError, match="would overwrite"):
+        ov.fit("s", checkpoint="s/mon.sol")
+    with pytest.raises(ov.InputError, match="would overwrite"):
+        ov.report("fit.json", "s", out="fit.json")
+    assert contents(Path()) == before
+    ov.fit("s", checkpoint="fit.json")

@@ -147,3 +147,42 @@ def test_a_typed_name_or_a_files_may_be_in_another_unicode_form():
         "fit", "s", "--fix", f"{typed}=2", "--today", f"{typed}=2", "--rule", f"hours > {typed}"
     )
     assert (fit["verdict"], fit["weights"]["p\xe9age"]) == ("exact", 2)
+
+
+@pytest.mark.parametrize("van", ["van<=3.5t", "=van", "size=L"])
+def test_a_constant_counts_whatever_its_alternative_is_called(van):
+    scores = []
+    for name in ("van", van):
+        Path("t.csv").write_text(TABLE.replace("van", name).replace("air", "post2"))
+        options = "--case order --chosen chosen --alternative way --features price --method logit"
+        obverse("fit", "t.csv", *options.split(), "--constants", name, "--out", "fit.json")
+        obverse("ranges", "fit.json", "t.csv")
+        scores.append(ov.predict_choices("fit.json", "t.csv").columns["score"])
+    assert scores[0] == pytest.approx(scores[1])
+
+
+def test_saved_alternatives_hide_no_new_or_misspelt_column():
+    header = "a_price,b_price,c_price,a_days,b_days,c_days"
+    Path("t.csv").write_text(f"pick,{header},b_open\n1,4,9,0,3,1,0,1\n2,8,9,0,6,1,0,1\n")
+    options = "--chosen pick --features price,days --available open --alternatives 1=a,2=b"
+    obverse("fit", "t.csv", *options.split(), "--out", "fit.json")
+    assert ov.predict_choices("fit.json", "t.csv").columns["alternative"] == [*"abab"]
+    Path("new.csv").write_text(f"{header.replace('c_', 'd_')}\n4,9,5,3,1,7\n")
+    result = obverse("predict", "fit.json", "new.csv")
+    assert ",d," in result.stdout and "no column 'open'" in result.stderr
+    Path("new.csv").write_text(f"{header.replace('b_days', 'b_dys')}\n4,9,5,3,1,7\n")
+    assert "none for 'days' of 'b'" in obverse("predict", "fit.json", "new.csv", status=2).stderr
+
+
+def test_a_start_in_python_reads_the_folder_alike_and_the_sense_can_be_set_aside():
+    other_rules()
+    obverse("fit", "s", "--features", "rules.csv", "--sense", "max", "--out", "fit.json")
+    fit = ov.fit("s", start="fit.json")
+    assert (fit.sense, fit.feature_names) == ("max", ("toll", "time"))
+    assert "--sense" in obverse("verify", "fit.json", "s").stderr
+    assert as_json("fit", "s", "--resume", "fit.json", "--no-saved-options")["sense"] == "min"
+
+
+def test_a_spreadsheets_error_cannot_drop_a_row():
+    Path("t.csv").write_text(TABLE.replace("A,1,van", "A,#N/A,van"))
+    assert "line 3" in obverse("fit", "t.csv", *CHOICES.split(), status=2).stderr

@@ -1,12 +1,15 @@
 """The public functions: one for each command, and `load`."""
 
-import warnings
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from obverse.api.outputs import refuse_input
 from obverse.api.rereading import check_proposals
 from obverse.api.result import Fit
 from obverse.api.today import with_today
@@ -14,14 +17,14 @@ from obverse.core.allowed import Allowed
 from obverse.core.batch import as_observations
 from obverse.core.budget import Budget
 from obverse.core.comparison import require_an_edit
-from obverse.core.errors import InputError
+from obverse.core.errors import InputError, warn
 from obverse.core.observation import Observation
 from obverse.core.problem import Problem
 from obverse.core.record import FitRecord, Progress
 from obverse.core.settings import Earlier, Settings
 from obverse.core.solver import Solver
 from obverse.evaluation.predict import with_default_effort
-from obverse.evaluation.score import hold_out
+from obverse.evaluation.score import HeldOut, check_holdout, hold_out
 from obverse.evaluation.verify import commonest, disputed, solve_afresh
 from obverse.formats.files import FilePath, as_path, composed
 from obverse.formats.saved.fit_file import read_fit, write_fit
@@ -37,6 +40,8 @@ from obverse.solvers.backends import check
 from obverse.studies.models import read_study
 from obverse.studies.new_files import reading_of
 from obverse.studies.options import options_of
+
+_SHARE_FOR_ALL = 2 / 3
 
 
 def fit(
@@ -110,16 +115,15 @@ def fit(
     )
     weights = Allowed.of(allowed, fixed)
     budget = Budget.starting_now(time_limit, solve_limit, check(Solver.of(solver, solver_options)))
+    before = None if start is None else as_fit(start)
     with budget.covering():
         if isinstance(observations, str | PathLike):
-            observations = read_study(observations)
+            observations = (read_study if before is None else before.cases_from)(observations)
         cases = as_observations(observations)
     require_an_edit(cases)
+    check_holdout(cases, holdout, latest)
     weights = _in_form_of(cases, weights)
-    before = None if start is None else as_fit(start)
     earlier = None if before is None else Earlier(before.record, before.observations)
-    if latest and holdout is None:
-        raise InputError("latest needs a share of the cases: give holdout= (--holdout).")
     settings = Settings(weights, budget, workers, seed, progress, earlier, None, client)
     settings, prior = with_today(settings, today, cases, chosen)
     in_use = today if today is None or (type(today) is str and today == "model") else settings.today
@@ -127,18 +131,39 @@ def fit(
     reading = replace(reading_of(cases), options=options_of(cases), asked=asked)
     if checkpoint is not None:
         settings = replace(settings, checkpoint=_checkpoints(as_path(checkpoint), reading))
-    held_out = None
-    if holdout is not None:
-        part = hold_out(chosen, cases, settings, reading.overrides_sense, holdout, latest)
-        held_out, settings = (
-            Holdout.of(part, latest),
-            replace(settings, start=earlier or part.start),
+    part = None
+    if holdout is None:
+        record, filled = fit_and_complete(chosen, cases, settings)
+    else:
+        scored = partial(
+            hold_out, chosen, cases, settings, reading.overrides_sense, holdout, latest
         )
-    record, cases = fit_and_complete(chosen, cases, settings)
+        record, filled, part = _with_holdout(chosen, cases, settings, scored)
     record = replace(record, prior=prior, seconds=budget.elapsed)
     if settings.checkpoint is not None:
         settings.checkpoint(record)
-    return Fit(record, reading, cases, held_out, budget.solver)
+    return Fit(record, reading, filled, Holdout.of(part, latest) if part else None, budget.solver)
+
+
+def _with_holdout(
+    method: Fitter,
+    cases: Sequence[Observation],
+    settings: Settings,
+    scored: Callable[[], HeldOut | None],
+) -> tuple[FitRecord, Sequence[Observation], HeldOut | None]:
+    """Fit all the cases last, from the fit to some, unless a time limit might leave too little."""
+    if settings.budget.deadline == math.inf:
+        part = scored()
+        start = settings.start or (part.start if part else None)
+        fitted = fit_and_complete(method, cases, replace(settings, start=start))
+    else:
+        budget = settings.budget.share(_SHARE_FOR_ALL)
+        fitted, part = fit_and_complete(method, cases, replace(settings, budget=budget)), None
+        with suppress(KeyboardInterrupt):
+            part = None if fitted[0].stopped_by == "interrupted" else scored()
+    if part is None:
+        warn("There is no held-out score, as the fit to the other cases was cut short.")
+    return *fitted, part
 
 
 def _in_form_of(cases: Sequence[Observation], allowed: Allowed) -> Allowed:
@@ -162,6 +187,7 @@ def _asked(allowed: Allowed, today: Any, method: Fitter) -> Asked:
 
 def _checkpoints(path: Path, reading: Reading) -> Callable[[FitRecord], None]:
     """Return a function that saves a fit so far. If it cannot, it says so once and tries on."""
+    refuse_input(path, "checkpoint", keeps_fits=False)
     has_failed = False
 
     def save(record: FitRecord) -> None:
@@ -170,7 +196,7 @@ def _checkpoints(path: Path, reading: Reading) -> Callable[[FitRecord], None]:
             write_fit(path, record, reading)
         except InputError as error:
             if not has_failed:
-                warnings.warn(f"The fit goes on with no checkpoint. {error}", stacklevel=1)
+                warn(f"The fit goes on with no checkpoint. {error}")
             has_failed = True
 
     return save

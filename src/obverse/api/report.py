@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from obverse.api.commands import as_fit
+from obverse.api.outputs import refuse_input
 from obverse.api.result import Fit
 from obverse.core.budget import Budget
 from obverse.core.errors import InputError
@@ -28,7 +29,7 @@ class Report:
     omitted: dict[str, str]
 
     def __repr__(self) -> str:
-        reasons = (f"No {part}: {reason}" for part, reason in self.omitted.items())
+        reasons = (f"Left out: {part}. {reason}" for part, reason in self.omitted.items())
         return "\n".join([f"Saved the report to {self.path}", *reasons])
 
 
@@ -52,6 +53,7 @@ def report(
         limit. The page says what it lacks, and why.
     """
     path, budget, fit = as_path(out), Budget.starting_now(time_limit), as_fit(fit)
+    refuse_input(path, "report", keeps_fits=True)
     if observations is not None:
         with budget.covering():
             cases = own_cases(fit.record, fit.cases_from(observations))

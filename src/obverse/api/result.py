@@ -276,13 +276,12 @@ class Fit(Facts):
     def options_for(self, study: FilePath, saved: bool = True, **given: Any) -> dict[str, Any]:
         """Return the keywords with which to read a folder or table like this fit's own.
 
-        Those `given` replace the fit's. Without `saved`, only a folder's rules and sense are kept.
+        Those `given` replace the fit's. Without `saved`, its rules serve a folder that has none.
         """
         path = as_path(study)
-        keywords = (saved_keywords(self.record, self.reading, path) if saved else {}) | given
-        if path.is_file():
-            return keywords
-        return folder_keywords(self.record, self.reading, path, keywords)
+        reading = self.reading if saved else Reading(self.reading.rules, self.reading.case_features)
+        keywords = saved_keywords(self.record, reading, path) | given
+        return keywords if path.is_file() else folder_keywords(self.record, reading, path, keywords)
 
     def save(self, path: FilePath) -> None:
         """Write the fit as JSON, with its rivals and feature rules, for `load` to open."""

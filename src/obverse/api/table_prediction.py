@@ -12,7 +12,7 @@ from obverse.api.result import Fit
 from obverse.core.errors import InputError
 from obverse.core.plan import sign_of
 from obverse.formats.files import FilePath
-from obverse.formats.tables.choices import read_choice_sets
+from obverse.formats.tables.choices import Layout, read_choice_sets
 from obverse.formats.tables.offers import Roles
 from obverse.formats.tables.table import TableSource, open_table
 from obverse.formats.tables.trips import trip_names
@@ -48,16 +48,10 @@ def predict_choices(
     roles = Roles(as_columns(case, "case"), None, alternative, available, None)
     saved = _saved(fit, "choices", table) if saved_options else {}
     cases = as_columns(saved.get("case"), "case")
-    usual = Roles(cases, None, saved.get("alternative"), saved.get("available"), None)
-    sets = read_choice_sets(
-        table,
-        roles,
-        fit.feature_names,
-        alternatives,
-        False,
-        where,
-        (usual, saved.get("alternatives")),
-    )
+    then = Roles(cases, None, saved.get("alternative"), saved.get("available"), None)
+    titles = fit.reading.options.titles if fit.reading.options else ()
+    usual = Layout(then, saved.get("alternatives"), titles)
+    sets = read_choice_sets(table, roles, fit.feature_names, alternatives, False, where, usual)
     starts, counts, scores = starts_of(sets.counts)[:-1], sets.counts, sets.rows @ fit.theta
     costs = sign_of(fit.sense) * scores
     behind = costs - np.repeat(np.minimum.reduceat(costs, starts), counts)

@@ -8,7 +8,6 @@ import click
 
 import obverse as ov
 from obverse.cli.options import PATH
-from obverse.cli.output import say
 
 
 def _listed(text: str | list[str] | None) -> list[str] | None:
@@ -108,8 +107,6 @@ def predict(fit: ov.Fit, table: Path, saved_options: bool, **options: Any) -> ov
     given: dict[str, Any] = _given(options, are_trips) | {"saved_options": saved_options}
     if are_trips:
         return ov.predict_trips(fit, table, **given)
-    if saved and "alternatives" in saved.keywords and not options["alternatives"]:
-        say("As in the saved fit: --alternatives")
     return ov.predict_choices(fit, table, **given)
 
 

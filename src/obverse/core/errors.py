@@ -1,11 +1,21 @@
-"""Refusals of what the user gave."""
+"""Refusals of what the user gave, and warnings about it."""
 
+import contextlib
+import warnings
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from pathlib import Path
+
+# A warning points at the user's own line, past these.
+_NOT_THE_USERS = (str(Path(__file__).parents[1]), contextlib.__file__.removesuffix(".py"))
 
 
 class InputError(ValueError):
     """Something the user gave cannot be used. The message names the place and the cause."""
+
+
+def warn(note: str) -> None:
+    warnings.warn(note, skip_file_prefixes=_NOT_THE_USERS)
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -203,6 +203,13 @@ class FitRecord:
     trace: Indices = field(default_factory=lambda: np.empty((0, 3), np.intp))
 
     @property
+    def has_learned_nothing(self) -> bool:
+        """Whether the fit stopped with weights that are only its first guess."""
+        has_evidence = len(self.rivals) or self.estimate or self.history or self.cause
+        is_cut_short = self.stopped_by in ("time_limit", "solve_limit", "interrupted")
+        return is_cut_short and not has_evidence and "reproduced" not in self.cases.statuses
+
+    @property
     def is_composite(self) -> bool:
         """Return whether the weights come from small alternatives, with no model closed."""
         return self.estimate is not None and self.estimate.spread is not None

@@ -15,6 +15,7 @@ from obverse.descent.directions import DIRECTIONS, Direction
 from obverse.descent.objective import Function, Objective, Point
 from obverse.descent.result import Minimum, Step, Stop
 from obverse.descent.search import SEARCHES, Line, Search
+from obverse.runtime.watchdog import poll
 
 # A run has stalled after this many steps in a row that bring no smaller gradient, and change the
 # value by no more than rounding does.
@@ -69,6 +70,7 @@ def minimize(
         return result(point, "infinite_start")
     model, mean.value, idle, flattest = directions.begin(len(x)), point.value, 0, point.square
     while not _is_flat(point, tolerance):
+        poll()
         if mean.iterations == max_iterations:
             return result(best, "max_iterations")
         d = model.direction(point.gradient)

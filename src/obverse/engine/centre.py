@@ -12,6 +12,7 @@ from scipy.linalg.lapack import dpotrf, dpotrs, dtrtrs
 from scipy.sparse import csr_array
 
 from obverse.core.arrays import Matrix, Vector
+from obverse.runtime.watchdog import poll
 
 _MAX_STEPS = 400
 _STEP_SHARE = 0.9
@@ -58,6 +59,7 @@ def analytic_centre(
     u, s, y = start, slack, 1 / slack
     root = np.eye(len(u))
     for _ in range(_MAX_STEPS if len(G) else 0):
+        poll()
         residual = rows @ u + noise - s
         curvature, central = y / s, 1 / s
         root = _root(rows * np.sqrt(curvature)[:, None], weight, curvature.max())

@@ -15,6 +15,7 @@ from obverse.engine.record import record
 from obverse.engine.region import Region
 from obverse.engine.separator import Separator
 from obverse.engine.study import Study
+from obverse.runtime.watchdog import polling
 from obverse.runtime.workers import Workers, worker_count
 
 # BLAS's own threads would fight the solver's for the cores, and vary the rounding.
@@ -49,7 +50,8 @@ def run_fit(
             separator.on_step = _now_and_then(lambda: save(so_far(Stop("interrupted"))))
         try:
             separator.load()
-            keep(finish(search(separator), keep))
+            with polling(separator.check_overrun):
+                keep(finish(search(separator), keep))
         except Stop as early:
             stop = early
         except KeyboardInterrupt:

@@ -32,6 +32,7 @@ MOST_POOLED = 20_000
 _NEARLY_CLOSED, _FIRST_WAIT, _SECOND_WAIT = 0.05, 12.0, 40.0
 # The waits grow with the variables, beyond this many.
 _USUAL_VARIABLES = 25_000
+_GRACE_SECONDS = 0.3
 
 
 class Separator:
@@ -186,6 +187,11 @@ class Separator:
                 "To go on, give a time limit, which may be inf.",
             )
         if self._workers.budget.expired:
+            raise Stop("time_limit")
+
+    def check_overrun(self) -> None:
+        """Stop a step that runs on well past the user's limit. A short one may end."""
+        if not self._wait and time.monotonic() > self._workers.budget.deadline + _GRACE_SECONDS:
             raise Stop("time_limit")
 
     def _pool(self, evidence: Evidence, rivals: Rivals, query: Query) -> None:

@@ -53,6 +53,16 @@ class HeldOut:
     start: Earlier | None
 
 
+def check_holdout(cases: Sequence[Observation], share: float | None, latest: bool) -> None:
+    if share is None:
+        if latest:
+            raise InputError("latest needs a share of the cases: give holdout= (--holdout).")
+        return
+    check_share(share, "holdout")
+    if len(cases) < 2:
+        raise InputError("One case is too few to hold any out.")
+
+
 def hold_out(
     method: Fitter,
     cases: Sequence[Observation],
@@ -60,19 +70,21 @@ def hold_out(
     overrides_sense: bool,
     share: float,
     latest: bool,
-) -> HeldOut:
+) -> HeldOut | None:
+    """Return None if a limit leaves no weights, or no time to score them."""
     seen, unseen = _split(cases, share, latest, settings.seed)
     kinds = dict.fromkeys(case.problem.feature_names for case in (*seen, *unseen))
     names = tuple(dict.fromkeys(chain(*kinds)))
     theta = None if settings.today is None else as_weights(settings.today, names, "today")
-    # An earlier fit may have seen the held-out cases. It, the scores and the fit of all
-    # share the time.
-    budget = settings.budget.share(1 / 3)
+    # An earlier fit may have seen the held-out cases. Some time is left for the scores.
+    budget = settings.budget.share(2 / 3)
     blind = replace(settings, start=None, checkpoint=None, feature_names=names, budget=budget)
     record = fit_completed(method, seen, blind)
     if record.stopped_by == "interrupted":
         raise KeyboardInterrupt
-    budget = with_default_effort(settings.budget.share(1 / 2), record)
+    if record.has_learned_nothing or settings.budget.expired:
+        return None
+    budget = with_default_effort(settings.budget, record)
     unseen, weights = list(completed(unseen, record, budget)), Weights.of(record, overrides_sense)
     # Both weights get the same time, or the comparison would not be fair.
     learned = score(
@@ -92,9 +104,6 @@ def _split(
     cases: Sequence[Observation], share: float, latest: bool, seed: int
 ) -> tuple[list[Observation], list[Observation]]:
     """Return the cases to fit and those to hold out, each under the name that it has in all."""
-    check_share(share, "holdout")
-    if len(cases) < 2:
-        raise InputError("One case is too few to hold any out.")
     count = min(max(1, round(share * len(cases))), len(cases) - 1)
     order = np.arange(len(cases)) if latest else np.random.default_rng(seed).permutation(len(cases))
     names = case_names(cases)

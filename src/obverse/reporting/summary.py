@@ -63,7 +63,7 @@ _STOP_REASONS = {
 def describe_fit(record: FitRecord) -> str:
     return paragraphs(
         [
-            f"Verdict: {record.verdict}" + ", with nothing learned" * has_learned_nothing(record),
+            f"Verdict: {record.verdict}" + ", with nothing learned" * record.has_learned_nothing,
             *wrap(meaning_of(record), 100, break_on_hyphens=False),
             work_of(record),
             *solver_lines(record.cases),
@@ -81,16 +81,9 @@ def describe_fit(record: FitRecord) -> str:
     )
 
 
-def has_learned_nothing(record: FitRecord) -> bool:
-    """Return whether a fit stopped with weights that are only its first guess."""
-    has_evidence = len(record.rivals) or record.estimate or record.history or record.cause
-    is_cut_short = record.stopped_by in ("time_limit", "solve_limit", "interrupted")
-    return is_cut_short and not has_evidence and "reproduced" not in record.cases.statuses
-
-
 def meaning_of(record: FitRecord) -> str:
     meaning = _MEANINGS[record.verdict].format(reason=_STOP_REASONS[record.stopped_by])
-    if has_learned_nothing(record):
+    if record.has_learned_nothing:
         meaning = f"{_STOP_REASONS[record.stopped_by]} These weights are only the first guess."
     if record.stopped_by == "edited":
         meaning = _STOP_REASONS["edited"]

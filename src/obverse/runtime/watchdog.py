@@ -1,10 +1,25 @@
-"""Interrupting a solver from another thread when its time is up."""
+"""Interrupting a solver, or a long numerical loop, when its time is up."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from threading import Event, Thread
 
 _POLL_SECONDS = 0.02
+_CHECK: ContextVar[Callable[[], None] | None] = ContextVar("check", default=None)
+
+
+@contextmanager
+def polling(check: Callable[[], None]) -> Iterator[None]:
+    """Have each `poll` in this block call `check`, which may raise, as Ctrl-C would."""
+    with _CHECK.set(check):
+        yield
+
+
+def poll() -> None:
+    """Call this in each step of a loop that knows no budget, and can take seconds."""
+    if (check := _CHECK.get()) is not None:
+        check()
 
 
 @contextmanager

@@ -1,17 +1,15 @@
 """Models and studies from files."""
 
 import os
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from obverse.core.arrays import Vector
 from obverse.core.batch import collector_paused
-from obverse.core.errors import InputError
+from obverse.core.errors import InputError, warn
 from obverse.core.observation import Observation
 from obverse.core.plan import as_sense, sign_of
 from obverse.core.problem import as_noise
@@ -32,7 +30,6 @@ from obverse.studies.recorded import RecordedCase, doubtful_zeros, observe_all
 from obverse.studies.records import Record, read_records
 
 FeatureSource = FilePath | Sequence[FeatureRule] | None
-_PACKAGE = str(Path(__file__).parents[1])
 
 
 class Milp(milp.BaseMilp):
@@ -171,7 +168,7 @@ def read_study(
             f"{MAX_FEATURES:,}. Group the variables into named features: `obverse init` writes a "
             "first features.csv."
         )
-    tell = notify or (lambda note: warnings.warn(note, skip_file_prefixes=(_PACKAGE,)))
+    tell = notify or warn
     # These come first, since they may be why a decision is refused.
     rules = models.book.rules if models.book else None
     for note in doubts.assumptions(models.files) + doubts.positional_names(models.files, rules):

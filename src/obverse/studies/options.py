@@ -4,6 +4,7 @@ import inspect
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,7 @@ def keeping_options[Reader: Callable[..., Any]](kind: StudyKind) -> Callable[[Re
             cases = reader(*arguments, **keywords)
             given = dict(zip(parameters, arguments, strict=False)) | keywords
             options = _kept(kind, given.pop(first), given)
+            options = replace(options, titles=getattr(cases, "titles", ()))
             for holder in _holders(cases):
                 holder.read_with = options
             return cases

@@ -1,7 +1,7 @@
 """Observations from tables of choices and of trips."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from obverse.core.batch import Batch
 from obverse.core.errors import InputError
@@ -77,7 +77,7 @@ def read_choices(
     check_columns(chosen=chosen or 0, alternative=alternative, available=available, weight=weight)
     roles = Roles(as_columns(case, "case"), chosen, alternative, available, weight)
     sets = read_choice_sets(table, roles, columns, alternatives, named, where)
-    return Choice.observe_many(
+    cases: Any = Choice.observe_many(
         sets.rows,
         sets.chosen,
         sets.feature_names,
@@ -86,6 +86,8 @@ def read_choices(
         names=sets.cases,
         weights=sets.weights,
     )
+    cases.titles = sets.titles
+    return cast("Batch", cases)
 
 
 @keeping_options("trips")

@@ -13,13 +13,15 @@ class Options:
     """The `keywords` that a study's reader was given, in JSON's types.
 
     `file` is where its links or feature rules were: relative to the study, and as it was given.
-    `has_own_rules` says that a folder's `features.csv` was not used, if it has one.
+    `has_own_rules` says that a folder's `features.csv` was not used, if it has one. `titles` are
+    a wide table's columns of features, if its alternatives were named.
     """
 
     kind: StudyKind
     keywords: dict[str, Any]
     file: tuple[str, str] | None = None
     has_own_rules: bool = False
+    titles: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

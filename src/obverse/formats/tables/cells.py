@@ -20,7 +20,7 @@ _ZERO_OR_ONE = re.compile(r"[01](?:[.,]0+)?")
 _MISSING_TYPES = ("NoneType", "NAType", "NaTType")
 _MISSING_WORDS = frozenset({"NaN", "nan", "n/a", "N/A", "NULL", "null", "<NA>", r"\N"})
 # As spreadsheets write them in several languages, such as #N/A, #NV and #DIV/0!.
-_ERROR = re.compile(r"#(?:N/[ABD]|NV|GETTING_DATA|[¡¿]?[A-ZÀ-Ý][A-ZÀ-Ý/0_.]+[!?])|Err:\d{3}")
+_ERROR = re.compile(r"#(?:N/[ABD]|NV|GETTING_DATA|[¡¿]?[A-ZÀ-Ý][A-ZÀ-Ý/0_.]+[!?])|Err:\d{3}|###+")
 # A whole number as it is saved from a column of floats.
 _IDLE_POINT = re.compile(r"\A(-?\d+)\.00?\Z")
 # How a spreadsheet exports a number of twelve digits or more.

@@ -8,17 +8,16 @@ from typing import Any
 import numpy as np
 
 from obverse.core.arrays import Indices, Mask, Matrix, Vector, as_names
-from obverse.core.errors import InputError, did_you_mean
+from obverse.core.errors import InputError, did_you_mean, warn
 from obverse.formats.files import composed
 from obverse.formats.tables.columns import Labels
 from obverse.formats.tables.grids import as_key
-from obverse.formats.tables.levels import Term, read_features
+from obverse.formats.tables.levels import CONSTANT, Term, read_features
 from obverse.formats.tables.offers import Offers, Roles, long_offers
 from obverse.formats.tables.table import Table, TableSource, open_table
-from obverse.formats.tables.wide import Alternatives, column_of, names_beside, wide_offers
+from obverse.formats.tables.wide import Alternatives, names_beside, wide_offers
 from obverse.problems.stack import starts_of
 
-_CONSTANT = "constant"
 _ALTERNATIVE_COLUMNS = ("alternative", "alt")
 
 
@@ -33,6 +32,17 @@ class ChoiceSets:
     cases: list[str]
     alternatives: Labels | None
     weights: Vector | float
+    # The titles of a wide table that are joined to a feature's name.
+    titles: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a fit's own table was read. `titles` are those of its `ChoiceSets`."""
+
+    roles: Roles
+    alternatives: Alternatives | None
+    titles: Sequence[str]
 
 
 def read_choice_sets(
@@ -42,7 +52,7 @@ def read_choice_sets(
     alternatives: Alternatives | None = None,
     constants: bool | Sequence[str] = False,
     where: Mapping[str, Any] | None = None,
-    usual: tuple[Roles, Alternatives | None] | None = None,
+    usual: Layout | None = None,
 ) -> ChoiceSets:
     """Read the cases in their order of first appearance.
 
@@ -57,9 +67,12 @@ def read_choice_sets(
     terms = [Term.parse(table, feature) for feature in features]
     stems = list(dict.fromkeys(term.column for term in terms if term.only is None))
     spread = [term.column for term in terms if _is_spread(table, term.column)]
+    titles = tuple(sorted({as_key(t) for term in terms for t in names_beside(table, term.column)}))
     if usual is not None:
-        roles = _filled_in(table, roles, usual[0])
-        alternatives = alternatives or _on_offer(table, usual[1], [term.column for term in terms])
+        roles = _filled_in(table, roles, usual.roles)
+        # With other columns, the names would hide a new alternative or a misspelt title.
+        if alternatives is None and titles and titles == tuple(usual.titles):
+            alternatives = usual.alternatives
     if alternatives is not None or spread:
         for stem in stems:
             if stem in table and not names_beside(table, stem):
@@ -82,25 +95,25 @@ def read_choice_sets(
         offers = long_offers(table, roles)
     if constants is True:
         constants = _names_in(offers).texts[1:]
-    added = [
-        Term(f"{_CONSTANT}:{name}", _CONSTANT, name) for name in map(composed, constants or ())
-    ]
+    added = [Term(f"{CONSTANT}:{name}", CONSTANT, name) for name in map(composed, constants or ())]
     terms += [term for term in added if term not in terms]
     columns = []
     for term in terms:
         among = _offers_of(table, offers, term.only)
-        if term.only is not None and as_key(term.column) == _CONSTANT:
+        if term.only is not None and as_key(term.column) == CONSTANT:
             columns.append((term.name, among.astype(float)))
         else:
             parts = offers.parts(term.column, among) if among.any() else []
             columns += read_features(term, terms, parts, len(among), exactly=roles.chosen is None)
-    return _gathered(offers, columns)
+    return replace(_gathered(offers, columns), titles=titles if alternatives else ())
 
 
 def _filled_in(table: Table, roles: Roles, usual: Roles) -> Roles:
     def found(column: str | None) -> str | None:
         return column if column and (column in table or names_beside(table, column)) else None
 
+    if usual.available and not (roles.available or found(usual.available)):
+        warn(f"{table.path}: has no column '{usual.available}', so every alternative is on offer.")
     return replace(
         roles,
         case=roles.case or (usual.case if all(name in table for name in usual.case) else ()),
@@ -109,13 +122,8 @@ def _filled_in(table: Table, roles: Roles, usual: Roles) -> Roles:
     )
 
 
-def _on_offer(table: Table, known: Alternatives | None, stems: Sequence[str]) -> list[str] | None:
-    names = known.values() if isinstance(known, Mapping) else known or ()
-    return [name for name in names if any(column_of(table, stem, name) for stem in stems)] or None
-
-
 def _is_spread(table: Table, stem: str) -> bool:
-    return as_key(stem) != _CONSTANT and stem not in table and len(names_beside(table, stem)) > 1
+    return as_key(stem) != CONSTANT and stem not in table and len(names_beside(table, stem)) > 1
 
 
 def _names_in(offers: Offers) -> Labels:

@@ -23,6 +23,9 @@ from obverse.formats.tables.table import Table, are_flags
 # More than this, and the column is taken for ids or remarks.
 MAX_LEVELS = 200
 
+CONSTANT = "constant"
+
+_BEFORE_LEVEL = re.compile(r"(?<![<>!:])=")
 _EVERY_LEVEL = "*"
 _AGAINST = " vs "
 _FRACTION = re.compile(r"\d[.,]\d")
@@ -47,7 +50,11 @@ class Term:
         # A title may itself hold these marks, so the longest that the table has is taken.
         ends = [mark.start() for mark in re.finditer(r"[:=](?=.)|\Z", name, re.DOTALL)]
         end = next((end for end in reversed(ends) if name[:end] in table), ends[0])
-        only, marked, levels = name[end:].partition("=")
+        # The name of an alternative may hold "=" too, as in "van<=3.5t".
+        only, *marked = _BEFORE_LEVEL.split(name[end:], maxsplit=1)
+        if as_key(name[:end]) == CONSTANT and name[:end] not in table:
+            only, marked = name[end:], []
+        levels = "".join(marked)
         level, _, base = levels.partition(_AGAINST)
         return cls(
             name,

@@ -101,7 +101,7 @@ class Table:
         for name, values in (wanted or {}).items():
             several = isinstance(values, Iterable) and not isinstance(values, str)
             allowed = [as_key(as_text(value)) for value in (values if several else [values])]
-            texts, codes = table.cells(name)
+            texts, codes = table.labels(name, blanks=True)
             table = table.only(np.array([as_key(text) in allowed for text in texts])[codes])
             if not len(table):
                 raise InputError(

@@ -58,13 +58,13 @@ def wide_offers(
     else:
         codes, names = _given_names(table, alternatives)
     for stem in (*stems, *filter(None, [roles.available])):
-        if not any(column_of(table, stem, name) for name in names):
+        if not any(_column_of(table, stem, name) for name in names):
             raise InputError(
                 f"{table.path}: has no column such as '{stem}_{names[0]}' or '{names[0]}_{stem}'."
             )
     kept = np.ones((len(table), len(names)), bool)
     for code, name in enumerate(names):
-        if roles.available and (column := column_of(table, roles.available, name)):
+        if roles.available and (column := _column_of(table, roles.available, name)):
             kept[:, code] = table.flags(column)
     rows, offered = np.nonzero(kept)
     chosen = None
@@ -79,7 +79,7 @@ def wide_offers(
         found = []
         for code, name in enumerate(names):
             own = np.flatnonzero(among & (offered == code))
-            column = column_of(table, stem, name) or (None if stem in stems else stem)
+            column = _column_of(table, stem, name) or (None if stem in stems else stem)
             if len(own) and column is not None:
                 found.append(Part(table.take(rows[own]), column, own))
         return found
@@ -102,7 +102,7 @@ def _cases(table: Table, columns: Sequence[str]) -> Labels:
     return cases
 
 
-def column_of(table: Table, stem: str, name: str) -> str | None:
+def _column_of(table: Table, stem: str, name: str) -> str | None:
     return table.first_of(
         title for joint in _JOINTS for title in (stem + joint + name, name + joint + stem)
     )
@@ -132,11 +132,11 @@ def _found_names(table: Table, stems: Sequence[str], marks: Labels | None) -> li
     names = list({as_key(name): name for name in beside.values()}.values())
     names = _without_summaries(table, stems, names, marks)
     beside = {title: name for title, name in beside.items() if as_key(name) in map(as_key, names)}
-    whole = [name for name in names if all(column_of(table, stem, name) for stem in stems)]
-    used = {as_key(column_of(table, stem, name) or "") for stem in stems for name in whole}
+    whole = [name for name in names if all(_column_of(table, stem, name) for stem in stems)]
+    used = {as_key(_column_of(table, stem, name) or "") for stem in stems for name in whole}
     for title, name in beside.items():
         if as_key(title) not in used:
-            lacking = next(stem for stem in stems if not column_of(table, stem, name))
+            lacking = next(stem for stem in stems if not _column_of(table, stem, name))
             raise InputError(
                 f"{table.path}: has the column '{title}', but none for '{lacking}' of '{name}'. "
                 f"{_NAME_THEM}, and a feature that one lacks counts as 0."
@@ -153,7 +153,7 @@ def _without_summaries(
 
     def column(stem: str, name: str) -> Vector | None:
         with suppress(InputError):
-            return top.vector(column_of(table, stem, name) or "")
+            return top.vector(_column_of(table, stem, name) or "")
         return None
 
     places = [] if marks is None else _places(marks.texts, names, names)
@@ -161,7 +161,7 @@ def _without_summaries(
     sure, doubtful = sort_out(names, chosen, cache(lambda name: [column(s, name) for s in stems]))
     names = [name for name in names if name not in sure]
     if doubtful:
-        title = next(filter(None, (column_of(table, stem, doubtful[0]) for stem in stems)))
+        title = next(filter(None, (_column_of(table, stem, doubtful[0]) for stem in stems)))
         others = ",".join(name for name in names if name not in doubtful)
         raise InputError(
             f"{table.path}: it is not clear that the column '{table.title(title)}' is of an "
