@@ -8,14 +8,17 @@ build are fenced as `bash`, and are not run here.
 import doctest
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import obverse as ov
+from obverse.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -38,6 +41,21 @@ def run_shell(script):
     return done.stdout
 
 
+def run_lines(script):
+    """Run plain `obverse` commands in this process, since each start would take a second."""
+    if "<<" in script:
+        return run_shell(script)
+    printed = []
+    for line in script.replace("\\\n", " ").splitlines():
+        if re.fullmatch(r"obverse [^|<>;&$*#]*", line):
+            done = CliRunner().invoke(main, shlex.split(line)[1:], catch_exceptions=False)
+            assert done.exit_code == 0, f"{line}\n{done.output}"
+            printed.append(done.stdout)
+        else:
+            printed.append(run_shell(line))
+    return "".join(printed)
+
+
 def is_run_in_the_tutorial(code):
     tutorial = EXAMPLE.findall((ROOT / "docs/hospital.md").read_text(encoding="utf-8"))
     return set(code.splitlines()) <= {line for _, own, _ in tutorial for line in own.splitlines()}
@@ -57,7 +75,7 @@ def test_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch, capsy
             exec(compile(code, page.name, "exec"), namespace)
             printed = capsys.readouterr().out
         else:
-            printed = run_shell(code)
+            printed = run_shell(code) if page.name == "README.md" else run_lines(code)
         flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
         assert not shown or doctest.OutputChecker().check_output(shown, printed, flags), printed
 

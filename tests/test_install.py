@@ -37,16 +37,17 @@ def git_url(folder):
 
 
 @pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_copy_fits_a_study(source, tmp_path):
+def test_an_installed_copy_works(source, tmp_path):
     site = tmp_path / "site"
     run(sys.executable, "-m", "pip", "install", *OFFLINE, "--target", site, source(tmp_path / "in"))
     outside = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}}
 
     home = run(sys.executable, "-c", "import obverse; print(obverse.__file__)", **outside)
-    printed = run(
-        site / "bin/obverse", "fit", ROOT / "tests/data/studies/scip", "--json", **outside
-    )
+    study = ROOT / "tests/data/studies/scip"
+    # A fit compiles for seconds in each new copy, so one is enough.
+    command, key = ("fit", "weights") if source is wheel else ("check", "passed")
+    printed = json.loads(run(site / "bin/obverse", command, study, "--json", **outside))
 
     assert Path(home.strip()).is_relative_to(site)
     assert (site / "obverse/py.typed").exists()
-    assert json.loads(printed)["verdict"] == "exact"
+    assert printed[key] and printed.get("verdict", "exact") == "exact"

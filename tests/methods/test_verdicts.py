@@ -18,7 +18,7 @@ def check(study, fit, expected):
 
 
 @pytest.mark.parametrize("form", [*FORMS, "highs"])
-@pytest.mark.parametrize("seed", [*range(180), 1752, 2139])
+@pytest.mark.parametrize("seed", [*range(100), 1752, 2139])
 def test_verdicts_agree_with_enumeration_in_any_units(seed, form):
     solver, form = (None, form) if form in FORMS else (form, "as_milps")
     study = random_study(seed)

@@ -138,7 +138,7 @@ def test_refusals_leave_the_state_unchanged(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [('"version":1', '"version":2'), ('"shape":[4]', '"shape":[5]'), ("cost", "x"), ("}}}", "")],
+    [('"version":1', '"version":2'), ('"shape":[4]', '"shape":[5]'), ("cost", "x"), ("}}", "")],
 )
 def test_a_damaged_file_is_refused(old, new, tmp_path):
     taught(ov.online.Learner(4), days(0), 5).save(path := tmp_path / "l.json")
