@@ -9,6 +9,7 @@ from benchmarks.report import Options
 
 SUITES = (
     "milp",
+    "large",
     "structured",
     "routes",
     "scale",

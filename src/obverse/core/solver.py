@@ -7,12 +7,15 @@ from typing import Any
 from obverse.core.errors import InputError, did_you_mean
 
 BACK_ENDS = ("highs", "scip", "gurobi", "dense")
+# An LP that needed no solve: the dual values of a basis at the observed vertex were checked.
+DUALITY = "duality"
 TITLES: dict[str | None, str] = {
     "highs": "HiGHS",
     "scip": "SCIP",
     "gurobi": "Gurobi",
     "dense": "the dense search",
     "cp-sat": "CP-SAT",
+    DUALITY: "LP duality",
 }
 
 

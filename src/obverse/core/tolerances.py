@@ -79,6 +79,8 @@ LEAST_GAIN, SAFE_GAIN = 1e-12, 1e-13
 ROUNDED_WEIGHT = 10 * ROUNDOFF
 # The simplex method takes a variable's cost for 0 below this.
 DUAL_TOLERANCE = 1e-7
+# A reduced cost is good to this share of the largest cost.
+DUAL_ROUNDING = 20 * ROUNDOFF
 # Gurobi's bound on a MIP is good to this share of the objective.
 GUROBI_BOUND = 1e-10
 # Objectives are scaled so that a solver sees this share of a typical change: usually, and at best.

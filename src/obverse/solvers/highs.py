@@ -37,6 +37,8 @@ _WITH_START = {
     "mip_pool_soft_limit": 1,
     "mip_pool_age_limit": 5,
 }
+_PRIMAL = {"presolve": "off", "simplex_strategy": 4}
+_LEAST_PIVOTS, _PIVOTS_EACH = 100, 3
 _LEAN = {"presolve": "off", "mip_pscost_minreliable": 0, "mip_detect_symmetry": False}
 
 HARMLESS = re.compile(
@@ -53,11 +55,15 @@ _STATUSES: dict[Any, Status] = {
     _MODEL_STATUS.kUnboundedOrInfeasible: "unbounded",
     _MODEL_STATUS.kObjectiveTarget: "early",
     _MODEL_STATUS.kSolutionLimit: "early",
+    _MODEL_STATUS.kIterationLimit: "early",
     _MODEL_STATUS.kTimeLimit: "time",
     _MODEL_STATUS.kInterrupt: "time",
     _MODEL_STATUS.kHighsInterrupt: "time",
 }
 _FEASIBLE = 2
+_BASIS_STATUSES = np.array(
+    [getattr(highspy.HighsBasisStatus, name) for name in ("kLower", "kUpper", "kBasic")], object
+)
 _CALLBACK = highspy.cb.HighsCallbackType
 
 
@@ -80,6 +86,10 @@ def _solve(
         start = highspy.HighsSolution()
         start.col_value = options.start
         highs.setSolution(start)
+    elif _starts_at_a_vertex(model, options):
+        assert options.start is not None
+        lacking = set_basis_at(highs, model, options.start) or 0
+        highs.setOptionValue("simplex_iteration_limit", _LEAST_PIVOTS + _PIVOTS_EACH * lacking)
     _heed(highs, budget.cancel, is_mip)
     highs.run()
     result = _result(highs, model, options, is_mip)
@@ -107,6 +117,30 @@ def loaded(
     return highs if _load(highs, model, column_costs) == highspy.HighsStatus.kOk else None
 
 
+def set_basis_at(highs: Any, model: Constraints, x: Vector) -> int | None:
+    """Make basic whatever is off its limits at `x`, and return how many rows HiGHS must add."""
+    sizes = np.abs(x), model.magnitudes @ np.abs(x)
+    columns = _statuses(x, model.lower, model.upper, sizes[0])
+    rows = _statuses(model.A @ x, model.row_lower, model.row_upper, sizes[1])
+    basis = highspy.HighsBasis()
+    basis.col_status, basis.row_status = (_BASIS_STATUSES[s].tolist() for s in (columns, rows))
+    basis.alien = basis.valid = True
+    if highs.setBasis(basis) == highspy.HighsStatus.kError:
+        return None
+    return max(0, int(np.count_nonzero(rows < 2) - np.count_nonzero(columns == 2)))
+
+
+def _statuses(values: Vector, lower: Vector, upper: Vector, sizes: Vector) -> np.ndarray:
+    near = STRICT_FEASIBILITY * (1 + sizes)
+    return np.select([values <= lower + near, values >= upper - near], [0, 1], 2)
+
+
+def _starts_at_a_vertex(model: Constraints, options: SolveOptions) -> bool:
+    """A few primal pivots beat the start or prove it. A long way is quicker from nothing."""
+    is_lean_proof = options.is_proof and options.lean and not options.strict
+    return is_lean_proof and model.is_large and not model.integer.any()
+
+
 def _allow_threads(highs: Any) -> None:
     """HiGHS fails if it is asked for other threads than when this thread last called it."""
     threads = highs.getOptionValue("threads")[1]
@@ -123,6 +157,8 @@ def _options(model: Constraints, budget: Budget, options: SolveOptions) -> dict[
         settings |= _LEAN
     if options.is_proof and model.integer.any():
         settings |= _WITH_START | {"objective_target": options.target}
+    if _starts_at_a_vertex(model, options):
+        settings |= _PRIMAL
     if options.work_limit < math.inf:
         settings["mip_max_nodes"] = options.node_limit(model)
     return settings
@@ -167,8 +203,9 @@ def _result(highs: Any, model: Constraints, options: SolveOptions, is_mip: bool)
     if status in ("infeasible", "unbounded", "failed"):
         return Result(status, work=work)
     found = status == "optimal" or info.primal_solution_status == _FEASIBLE
-    x = np.array(highs.getSolution().col_value) if found else None
+    solution = highs.getSolution()
+    x = np.array(solution.col_value) if found else None
     if status == "optimal":
-        reduced_costs = None if is_mip else np.array(highs.getSolution().col_dual)
+        reduced_costs = None if is_mip or options.is_proof else np.array(solution.col_dual)
         return Result(status, x, info.objective_function_value, work, reduced_costs)
     return Result(status, x, info.mip_dual_bound if is_mip and info.valid else -math.inf, work)

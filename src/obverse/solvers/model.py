@@ -15,6 +15,7 @@ from obverse.core.tolerances import LEAST_GAIN, OBJECTIVE_TOLERANCE
 
 # Rows times columns, past which the dense search is too slow.
 DENSE_CELLS = 600_000
+LARGE_VARIABLES = 3_000
 _ITERATIONS_PER_NODE = 10
 
 
@@ -38,6 +39,11 @@ class Constraints:
     def cells(self) -> int:
         """The size of a dense tableau."""
         return int((self.A.shape[0] + 1) * self.A.shape[1])
+
+    @property
+    def is_large(self) -> bool:
+        """Whether a solve costs enough for a basis, or for splitting its answer, to repay."""
+        return len(self.lower) >= LARGE_VARIABLES
 
     @cached_property
     def magnitudes(self) -> csr_array:
@@ -87,7 +93,9 @@ class Constraints:
         if ((self.row_lower <= activity) & (activity <= self.row_upper)).all():
             return self
         lower, upper = np.minimum(self.row_lower, activity), np.maximum(self.row_upper, activity)
-        return replace(self, row_lower=lower, row_upper=upper)
+        wider = replace(self, row_lower=lower, row_upper=upper)
+        wider.derived.update({k: v for k, v in self.derived.items() if k == "variable_units"})
+        return wider
 
     def widened(self, by: Vector) -> Constraints:
         """Move each row's limits apart."""

@@ -5,9 +5,11 @@ import numpy as np
 from obverse.core.arrays import Vector
 from obverse.core.tolerances import (
     COARSEST_PRECISION,
+    DUAL_ROUNDING,
     DUAL_TOLERANCE,
     FINEST_PRECISION,
     LARGEST_COST,
+    LEAST_GAIN,
     OBJECTIVE_TOLERANCE,
     ROUNDED_WEIGHT,
     ROUNDOFF,
@@ -75,12 +77,27 @@ class ScaledObjective:
         gap, terms = self.gap(x, bound), self._terms
         if gap <= self.precision * self.unit:
             return self.precision
+        if terms.model.is_large and not terms.model.integer.any():
+            # Simplex ends by its reduced costs, and not by the rounding of a long sum.
+            total = float(np.abs(self.column_costs) @ np.abs(x))
+            if gap * self.scale <= LEAST_GAIN * total:
+                return max(self.precision, self._dual_rounding)
         # Continuous variables change by about their own size, and not by 1.
         values = np.abs(x / terms.units)[~terms.model.integer]
         step = max(1.0, _median(values[values > 0])) if values.any() else 1.0
         steps = (self._sizes * np.where(terms.model.integer, 1, step))[self._sizes > 0]
         typical = min(_median(steps), self._finest) if len(steps) else self.unit
         return max(self.precision, gap / typical)
+
+    def precision_of_duals(self, error: float) -> float | None:
+        """Return the precision of duals that are so far out, if that is only their rounding."""
+        precision = error / self.unit
+        is_proof = precision <= min(self._dual_rounding, COARSEST_PRECISION)
+        return max(self.precision, precision) if is_proof else None
+
+    @property
+    def _dual_rounding(self) -> float:
+        return DUAL_ROUNDING * float(self._sizes.max(initial=0)) / self.unit
 
     def contradicts(self, x: Vector, bound: float) -> bool:
         """Return whether a feasible point costs less than a solver says that any can."""

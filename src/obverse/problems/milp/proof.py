@@ -5,25 +5,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from obverse.core.arrays import Vector
 from obverse.core.budget import Budget
 from obverse.core.challenge import Outcome, Query
 from obverse.core.plan import OWN
 from obverse.core.rivals import Rivals
-from obverse.core.solver import Solver
+from obverse.core.solver import DUALITY, Solver
 from obverse.problems.milp.answers import Answers, Names, solve_as_written, without_proof
 from obverse.problems.milp.cores import draw_core, prices_of_change
 from obverse.problems.milp.objective import ScaledObjective
-from obverse.problems.milp.points import MilpPlan, marginal_rows
+from obverse.problems.milp.points import MilpPlan, marginal_row, marginal_rows, small_units
 from obverse.problems.milp.solve import improving_ray
-from obverse.problems.milp.strategy import CoreSearch, Prover, SearchPlan, SolverStep
+from obverse.problems.milp.steps import Vertex
+from obverse.problems.milp.strategy import CoreSearch, DualCheck, Prover, SearchPlan, SolverStep
 from obverse.problems.milp.terms import Terms
 from obverse.solvers import backends
 from obverse.solvers.model import DENSE_CELLS, Constraints, Result, SolveOptions, Status, least_gain
 
 # The work of setting a task up and reading its result.
 _OVERHEAD = 0.5
+_LEAST_PIECES = 32
 _DENSE = Solver("dense")
 
 
@@ -36,6 +39,7 @@ class MilpCase:
     terms: Terms
     observed: MilpPlan
     names: Names
+    vertex: Vertex
 
     def rivals(self, points: Sequence[Vector]) -> Rivals:
         """Set feasible points against the observed decision."""
@@ -44,6 +48,25 @@ class MilpCase:
         table = np.array(points)
         marginal = marginal_rows(self.terms.model, table)
         return Rivals.of(self.number, *self.terms.change(self.observed, table), marginal=marginal)
+
+    def along(self, steps: csr_array, sizes: Vector) -> Rivals:
+        """The same, for the points that sparse steps lead to. None of them may be marginal."""
+        if not steps.nnz:
+            return self.rivals([])
+        return Rivals.of(self.number, *self.terms.change_along(self.observed, steps, sizes))
+
+    def pieces_of(self, point: Vector, column_costs: Vector) -> Rivals:
+        """Return the parts of a better decision that gain most, if it has several."""
+        model = self.terms.model
+        if not model.is_large or marginal_row(model, point) >= 0:
+            return self.rivals([])
+        steps = self.vertex.pieces(point)
+        if steps.shape[0] < 2:
+            return self.rivals([])
+        most = _LEAST_PIECES + len(self.terms.typical)
+        steps = csr_array(steps[np.argsort(steps @ column_costs)[:most]])
+        sizes = small_units(model) + np.abs(point) + np.abs(self.observed.decision)
+        return self.along(steps, np.where(model.integer, 0, sizes)[steps.indices])
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +83,10 @@ def challenge(case: MilpCase, query: Query, plan: SearchPlan, budget: Budget) ->
     budget, cases = budget.for_one_solve(), np.array([case.number])
     objective = ScaledObjective(case.terms, query.cost, query.precision)
     costs, start = objective.column_costs, case.observed.decision
+    if isinstance(plan, DualCheck):
+        if budget.solver.name is None and (proof := _by_duality(case, query, objective, plan)):
+            return proof
+        plan = plan.otherwise
     if (ray := improving_ray(case.terms, costs, budget)) is not None:
         return Outcome(cases, Rivals.of(case.number, *ray, ray=True), settled=query.best)
     answers, spent, prices = Answers(case.terms.model, objective, start), [], None
@@ -103,6 +130,8 @@ def challenge(case: MilpCase, query: Query, plan: SearchPlan, budget: Budget) ->
         rivals = rivals if len(answers.points) == known else case.rivals(answers.points)
     prover, gain = answers.prover, -float((rivals.change @ query.cost).min(initial=0))
     is_refuted = not query.best and gain > 0
+    if is_refuted and answers.best is not None:
+        rivals = Rivals.join([rivals, case.pieces_of(answers.best, costs)])
     return Outcome(
         cases,
         rivals,
@@ -116,6 +145,17 @@ def challenge(case: MilpCase, query: Query, plan: SearchPlan, budget: Budget) ->
         solver=prover or OWN,
         cause="" if prover or is_refuted or not query.effort else answers.cause(case.names),
     )
+
+
+def _by_duality(
+    case: MilpCase, query: Query, objective: ScaledObjective, check: DualCheck
+) -> Outcome | None:
+    error = case.vertex.dual_error(case.terms.column_costs(query.cost)[0], check.prices)
+    if (precision := objective.precision_of_duals(error)) is None:
+        return None
+    precision = max(precision, 1.0 * objective.hides_a_feature)
+    cases = np.array([case.number])
+    return Outcome(cases, case.rivals([]), True, 0.0, precision, 0, _OVERHEAD, solver=DUALITY)
 
 
 def _for_named_solver(plan: tuple[SolverStep, ...], solver: Solver) -> tuple[SolverStep, ...]:

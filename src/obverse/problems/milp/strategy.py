@@ -43,8 +43,16 @@ class CoreSearch:
     prices: Vector | None
 
 
+@dataclass(frozen=True, slots=True)
+class DualCheck:
+    """See whether these prices on the rows of an LP prove it, and `otherwise` take these steps."""
+
+    prices: Vector
+    otherwise: tuple[SolverStep, ...]
+
+
 # Steps are taken in turn, until one settles the case or beats it.
-SearchPlan = tuple[SolverStep, ...] | CoreSearch
+SearchPlan = tuple[SolverStep, ...] | CoreSearch | DualCheck
 
 
 @dataclass
@@ -84,9 +92,13 @@ class Strategy:
         if whole:
             return (SolverStep("dense", max(work, least)),)
         self._issued += 1
-        return CoreSearch(max(work, least), self._issued, prices) if model.integer.any() else None
+        # A core has all the continuous variables, so with many it costs as much as a proof.
+        is_small = model.integer.mean() > (0.5 if model.is_large else 0)
+        return CoreSearch(max(work, least), self._issued, prices) if is_small else None
 
-    def proof(self, model: Constraints) -> SearchPlan:
+    def proof(self, model: Constraints) -> tuple[SolverStep, ...]:
+        if model.is_large and not model.integer.any():
+            return SolverStep("lean", _FIRST_LIMITS["lean"]), SolverStep("sturdy", math.inf)
         self._issued += 1
         provers = [
             prover for prover in self._records if prover != "dense" or model.cells <= DENSE_CELLS

@@ -29,6 +29,7 @@ from obverse.solvers.scaling import variable_units
 _DWARFING = 1e3
 # Among n coefficients spread at random, the least gap is about 1 / n of the usual one.
 _GAPS_TO_TYPICAL = 100.0
+_FIRST_TERMS = 12
 
 
 class Terms:
@@ -52,7 +53,7 @@ class Terms:
         self.matrix, size = matrix, matrix.shape[0]
         self.entry_features = np.repeat(np.arange(size), np.diff(matrix.indptr))
         values = np.abs(matrix.data) * self.units[matrix.indices]
-        medians, largest, self.finest = _spread(self.entry_features, values, matrix.indptr)
+        medians, largest, self.finest = _spread(values, matrix.indptr)
         self.fine = _DWARFING * self.finest < largest
         self.typical = np.minimum(self.finest, medians)
 
@@ -67,12 +68,9 @@ class Terms:
 
     def column_costs(self, cost: Vector) -> tuple[Vector, Vector]:
         """Return each variable's cost, and what that would be if no terms cancelled."""
-        terms, (columns, n) = (
-            self.matrix.data * cost[self.entry_features],
-            (self.matrix.indices, self.matrix.shape[1]),
-        )
-        raw, sizes = np.bincount(columns, terms, n), np.bincount(columns, np.abs(terms), n)
-        return np.where(np.abs(raw) > ROUNDOFF * sizes, raw, 0.0), np.asarray(sizes, float)
+        signed, sized = self._by_variable
+        raw, sizes = signed @ cost, sized @ np.abs(cost)
+        return np.where(np.abs(raw) > ROUNDOFF * sizes, raw, 0.0), sizes
 
     def change(self, observed: MilpPlan, points: Matrix) -> tuple[Matrix, Matrix]:
         """Return the features of each point less the observed ones, and a bound on their error."""
@@ -90,6 +88,22 @@ class Terms:
             visible = (np.abs(change) > self._reach(rounding)).any(axis=1, keepdims=True)
         return change * visible, error * visible
 
+    def change_along(
+        self, observed: MilpPlan, steps: csr_array, sizes: Vector
+    ) -> tuple[Matrix, Matrix]:
+        """The same for sparse steps, whose entries are good to `VERTEX_ERROR` of their `sizes`."""
+        signed, sized = self._by_variable
+
+        def reach(entries: Vector) -> Matrix:
+            return (
+                csr_array((entries, steps.indices, steps.indptr), steps.shape) @ sized
+            ).toarray()
+
+        error = reach(VERTEX_ERROR * sizes + ROUNDOFF * np.abs(steps.data))
+        change, error = denoised((steps @ signed).toarray(), error)
+        visible = (np.abs(change) > reach(2 * observed.uncertainty[steps.indices])).any(axis=1)
+        return change[visible], error[visible]
+
     def _sums(self, step: Matrix, inexact: Matrix | float) -> tuple[Matrix, Matrix]:
         change, total = (self.matrix @ step.T).T, self._reach(np.abs(step))
         # Whole numbers add up exactly, however large the terms that cancel.
@@ -98,6 +112,10 @@ class Terms:
 
     def _reach(self, sizes: Matrix) -> Matrix:
         return (self.magnitudes @ sizes.T).T
+
+    @cached_property
+    def _by_variable(self) -> tuple[csr_array, csr_array]:
+        return (transposed := csr_array(self.matrix.T)), abs(transposed)
 
 
 def _less_equations(model: Constraints, features: csr_array) -> csr_array:
@@ -118,17 +136,22 @@ def _less_equations(model: Constraints, features: csr_array) -> csr_array:
         for side in ("left", "right")
     )
     equation, sharing = ranges(first, last - first)
-    pair, entry = ranges(starts[equation], lengths[equation])
-    keys, wanted = owners * n + features.indices, owners[by_column[sharing]][pair] * n
-    wanted += columns[entry]
-    places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
-    is_there = keys[places] == wanted
-    ratios = is_there * features.data[places] / entries[entry]
-    # The ratios of the coefficients are all alike if their mean square is their mean's square.
-    totals, squares, found = (np.bincount(pair, x) for x in (ratios, ratios**2, is_there))
-    alike = (found == lengths[equation]) & (totals**2 >= (1 - _DWARFING**-2) * found * squares)
-    if not alike.any():
-        return features
+    keys, feature = owners * n + features.indices, owners[by_column[sharing]]
+    # A look at the first few terms rules out nearly all.
+    for most, spread in ((_FIRST_TERMS, 0.03), (n, _DWARFING**-2)):
+        counts = lengths[equation].clip(max=most)
+        pair, entry = ranges(starts[equation], counts)
+        wanted = feature[pair] * n + columns[entry]
+        places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+        is_there = keys[places] == wanted
+        ratios = is_there * features.data[places] / entries[entry]
+        # The ratios of the coefficients are all alike if their mean square is their mean's square.
+        totals, squares, found = (np.bincount(pair, x) for x in (ratios, ratios**2, is_there))
+        alike = (found == counts) & (totals**2 >= (1 - spread) * found * squares)
+        if not alike.any():
+            return features
+        if spread > _DWARFING**-2:
+            equation, feature = equation[alike], feature[alike]
     reduced, ends = features.copy(), np.cumsum(lengths[equation])
     for k in np.flatnonzero(alike).tolist():
         span = slice(ends[k] - lengths[equation[k]], ends[k])
@@ -160,12 +183,14 @@ def _without(matrix: csr_array, columns: np.ndarray) -> csr_array:
     return matrix
 
 
-def _spread(features: Indices, values: Vector, starts: Indices) -> tuple[Vector, Vector, Vector]:
+def _spread(values: Vector, starts: Indices) -> tuple[Vector, Vector, Vector]:
     """Return each feature's median and largest value, and its finest change."""
     (medians, largest), finest = np.zeros((2, len(starts) - 1)), np.full(len(starts) - 1, np.inf)
     if not len(filled := np.flatnonzero(np.diff(starts))):
         return medians, largest, finest
-    values, firsts = values[np.lexsort((values, features))], starts[filled]
+    values, firsts = values.copy(), starts[filled]
+    for feature in np.flatnonzero(np.diff(starts) > 1).tolist():
+        values[starts[feature] : starts[feature + 1]].sort()
     medians[filled] = values[(firsts + starts[filled + 1] - 1) // 2]
     largest[filled] = values[starts[filled + 1] - 1]
     gaps, beside = np.diff(values, prepend=0.0), values.copy()
