@@ -119,3 +119,11 @@ def test_a_linear_programs_verdict_is_the_same_without_a_basis(seed, monkeypatch
     monkeypatch.undo()
     assert fit.verdict == ov.fit(cases := scaled_study(seed), workers=1).verdict
     assert fit.verdict != "exact" or ov.verify(fit, cases, workers=1).passed
+
+
+def test_many_random_coefficients_are_not_taken_for_fine_ones():
+    random = np.random.default_rng(0).uniform(1, 10, (40, 10_000))
+    steps = 1e10 + np.arange(10_000)
+    pair = np.append(1000 * np.arange(1e4 - 1), 1000 + 1e-5)
+    fine = ov.Milp(upper=1, features=[*random, steps, pair]).terms.fine
+    assert fine.tolist() == [False] * 40 + [True, True]

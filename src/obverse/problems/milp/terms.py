@@ -29,7 +29,7 @@ from obverse.solvers.scaling import variable_units
 _DWARFING = 1e3
 # Among n coefficients spread at random, the least gap is about 1 / n of the usual one.
 _GAPS_TO_TYPICAL = 100.0
-_FIRST_TERMS = 12
+_FIRST_TERMS, _MANY_VALUES = 12, 1_000
 
 
 class Terms:
@@ -198,5 +198,12 @@ def _spread(values: Vector, starts: Indices) -> tuple[Vector, Vector, Vector]:
     meant = (gaps > MEANT_DIFFERENCE * beside) | (gaps >= OBJECTIVE_TOLERANCE)
     meant &= gaps > ROUNDOFF / 10 * values
     least = np.minimum.reduceat(np.where(meant, gaps, np.inf), firsts)
-    finest[filled] = _GAPS_TO_TYPICAL * np.add.reduceat(meant * 1, firsts).clip(1) * least
+    counts = np.add.reduceat(meant * 1, firsts).clip(1)
+    finest[filled] = _GAPS_TO_TYPICAL * counts * least
+    for k in np.flatnonzero(counts >= _MANY_VALUES).tolist():
+        span = slice(firsts[k], starts[filled[k] + 1])
+        usual = np.median(gaps[span][meant[span]])
+        # Among so many, some two are close by chance, and that shows no fine change.
+        if _DWARFING * counts[k] * least[k] >= usual:
+            finest[filled[k]] = max(finest[filled[k]], counts[k] * usual)
     return medians, largest, finest
