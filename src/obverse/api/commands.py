@@ -176,7 +176,7 @@ def _in_form_of(cases: Sequence[Observation], allowed: Allowed) -> Allowed:
 
 
 def _asked(allowed: Allowed, today: Any, method: Fitter) -> Asked:
-    asked = Asked(allowed.nonnegative, allowed.rules, dict(allowed.fixed) or None, today)
+    asked = Asked.of(allowed, today)
     if not isinstance(method, EstimatingFitter):
         return asked  # the paper's methods take no start
     nearest = isinstance(method, CuttingPlanes) and method.nearest

@@ -154,8 +154,7 @@ class _LpParser:
         draft.integer.update(*listed.values())
         unsettled = listed["int"] | (listed["integer"] if self._integers_are_binary() else set())
         for column in listed["binary"] | unsettled.difference(draft.lower, draft.upper):
-            draft.lower[column] = max(draft.lower.get(column, 0), 0)
-            draft.upper[column] = min(draft.upper.get(column, 1), 1)
+            draft.keep_within_0_and_1(column)
 
     def _integers_are_binary(self) -> bool:
         """Decide on variables under `Integers` with no bounds, since solvers differ on them."""

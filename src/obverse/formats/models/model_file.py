@@ -78,6 +78,11 @@ class Draft:
         self.row_upper.append(upper)
         return len(self.row_names) - 1
 
+    def keep_within_0_and_1(self, column: int) -> None:
+        """A binary variable keeps any narrower bounds that it has."""
+        self.lower[column] = max(self.lower.get(column, 0), 0)
+        self.upper[column] = min(self.upper.get(column, 1), 1)
+
     def finish(self) -> ModelFile:
         size = len(self.columns)
         if not size:

@@ -40,8 +40,7 @@ class Bounds:
         if kind in ("BV", "LI", "UI"):
             draft.integer.add(column)
         if kind == "BV":
-            draft.lower[column] = max(draft.lower.get(column, 0), 0)
-            draft.upper[column] = min(draft.upper.get(column, 1), 1)
+            draft.keep_within_0_and_1(column)
             return
         lower, upper = _BOUNDS_WITHOUT_VALUE.get(kind) or (
             None if kind in ("UP", "UI") else value,

@@ -166,8 +166,7 @@ def read_fit(path: Path) -> tuple[FitRecord, Reading]:
         FeatureRule(rule.feature, composed(rule.variable), rule.coefficient)
         for rule in document.rules
     )
-    allowed = record.allowed
-    asked = document.asked or Asked(allowed.nonnegative, allowed.rules, dict(allowed.fixed) or None)
+    asked = document.asked or Asked.of(record.allowed)
     how = document.overrides_sense, document.noise, document.options, asked
     return record, Reading(rules, tuple(document.case_features), *how)
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from obverse.core.allowed import Allowed
 from obverse.formats.features.rules import FeatureRule
 
 StudyKind = Literal["folder", "choices", "trips"]
@@ -35,6 +36,10 @@ class Asked:
     method: str = "auto"
     nearest: bool = False
     within: float | None = None
+
+    @classmethod
+    def of(cls, allowed: Allowed, today: Any = None) -> Asked:
+        return cls(allowed.nonnegative, allowed.rules, dict(allowed.fixed) or None, today)
 
 
 @dataclass(frozen=True)

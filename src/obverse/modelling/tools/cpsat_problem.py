@@ -30,15 +30,13 @@ from obverse.core.tolerances import INTEGRALITY, ROUNDOFF
 from obverse.modelling.linear import ModelMilp
 from obverse.modelling.native import NativeProblem, NativeResult, Request, broken
 from obverse.problems.milp import BaseMilp
-from obverse.problems.milp.completion import CompletedPlan
+from obverse.problems.milp.completion import FIRST_WORK, CompletedPlan
 from obverse.problems.milp.objective import ScaledObjective
 from obverse.problems.milp.points import MilpPlan
 from obverse.runtime.watchdog import interrupting
 
 # The objective stays below 2 to this power, so that floats hold each of its values exactly.
 _OBJECTIVE_BITS = 48
-# A first completion is only a guess, so it is improved for about this many milliseconds' work.
-_FIRST_WORK = 500.0
 
 
 class CpSatProblem(NativeProblem):
@@ -64,7 +62,7 @@ class CpSatProblem(NativeProblem):
         if (x := search.best(np.zeros(len(given)))) is None:
             self._check(self.holding(given), budget)
             raise InputError("Time ran out before the decision's unknown variables were filled in.")
-        small = search.best(np.where(self.linear.upper <= 0, -1.0, 1.0), _FIRST_WORK)
+        small = search.best(np.where(self.linear.upper <= 0, -1.0, 1.0), FIRST_WORK)
         x = x if small is None else small
         searches = partial(CpSatCompletions, self, given)
         return CompletedPlan(x, self.features @ x, np.zeros(len(x)), unknown, searches)

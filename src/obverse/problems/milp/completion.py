@@ -23,7 +23,7 @@ from obverse.solvers.model import Constraints
 # The pull towards 0 on variables that the model's objective ignores, beside its least cost.
 _FAINT = 1e-3
 # A first completion is only a guess, so its search ends after about this many milliseconds' work.
-_FIRST_WORK = 500.0
+FIRST_WORK = 500.0
 _OUT_OF_TIME = "Time ran out before the decision's unknown variables were filled in. Allow more."
 
 
@@ -169,7 +169,7 @@ def first_completion(model: Constraints, given: Vector, own_costs: Vector) -> Ve
     def preferred(model: Constraints) -> Vector | None:
         completions = Completions(model, x, unknown)
         # With no costs, a search ends at the first point that it finds.
-        for costs, work_limit in ((own, _FIRST_WORK), (shrink, _FIRST_WORK), (0 * own, np.inf)):
+        for costs, work_limit in ((own, FIRST_WORK), (shrink, FIRST_WORK), (0 * own, np.inf)):
             if (point := completions.best(costs, work_limit)) is not None:
                 return point
         if completions.is_cut_short:
@@ -195,7 +195,7 @@ def _least_broken(model: Constraints, x: Vector, unknown: Mask) -> Vector:
         integer=np.append(held.integer, extra != 0),
     )
     budget = Budget.starting_now().for_one_solve()
-    plan = _minimised(elastic, np.append(0 * x, extra + 1), budget, 10 * _FIRST_WORK).plan
+    plan = _minimised(elastic, np.append(0 * x, extra + 1), budget, 10 * FIRST_WORK).plan
     if plan is None and budget.expired:
         raise InputError(_OUT_OF_TIME)
     if plan is None:
